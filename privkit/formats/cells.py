@@ -5,15 +5,14 @@ cell that is missing, unreadable or in doubt becomes null; `is_missing` tells th
 """
 
 from contextlib import suppress
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-DecimalMark = Literal[".", ","]
-DateOrder = Literal["dmy", "mdy"]
+from privkit.formats.options import DateOrder as DateOrder
+from privkit.formats.options import DecimalMark as DecimalMark
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "–", ".")
 TRUE = ("true", "t", "yes", "y", "1")

@@ -13,10 +13,10 @@ from privkit.errors import InputError
 from privkit.formats import ReadOptions, Table, open_table, table_format, write_table
 from privkit.formats.cells import read_numbers
 from privkit.formats.headers import find_column
-from privkit.formats.inference import TypeOptions as TypeOptions
 from privkit.formats.inference import type_columns
 from privkit.formats.kinds import DELIMITED
 from privkit.formats.locations import Location
+from privkit.formats.options import TypeOptions as TypeOptions
 from privkit.formats.spelling import ColumnSpelling
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)

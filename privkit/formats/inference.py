@@ -1,7 +1,6 @@
 """Choose the rule by which each text column is read, and refuse to guess where it is in doubt."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from privkit.errors import InputError, UsageError
+from privkit.errors import InputError
 from privkit.formats import cells
-from privkit.formats.cells import DateOrder, DecimalMark
+from privkit.formats.options import DateOrder, DecimalMark, TypeOptions
 from privkit.formats.spelling import (
     BooleanSpelling,
     ColumnSpelling,
@@ -27,32 +26,6 @@ _CODE = r"^(0\d[\d ]*|\+\d[\d ]{7,}|\d{16,})$"
 _VERSION = r"^\d\.\d\d?\.\d\d$"
 _MAX_STRAYS = 3
 _Rule = TypeVar("_Rule")
-
-
-@dataclass(frozen=True)
-class TypeOptions:
-    """What a table's cells may leave open. None is worked out from the cells.
-
-    `missing` adds marks for no value. `categorical` columns stay text, `verbatim` ones are not
-    touched at all, and without `trim` no text loses its padding. `like` is a related table's
-    spellings, which settle what nothing else does. Unless `strict`, a column of numbers or dates
-    with a few other cells stays text, and is no error.
-    """
-
-    decimal: DecimalMark | None = None
-    date_order: DateOrder | None = None
-    missing: Sequence[str] = ()
-    categorical: Sequence[Hashable] = ()
-    verbatim: Sequence[Hashable] = ()
-    trim: bool = True
-    like: Sequence[ColumnSpelling] = ()
-    strict: bool = True
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise UsageError("the decimal mark is '.' or ','")
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise UsageError("the date order is 'dmy' or 'mdy'")
 
 
 class _Column:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from privkit.formats.cells import DateOrder, DecimalMark
+from privkit.formats.options import DateOrder, DecimalMark
 
 _NUMBER = re.compile(r"[(+\-−]?(?P<prefix>[^\d.,+\-−]*)[+\-−]?(?P<digits>[\d.,].*?)(?P<suffix>\D*)")
 _ISO = "%Y-%m-%d %H:%M:%S"
