@@ -30,7 +30,7 @@ class Document(NamedTuple):
     spans: list[Span]
 
 
-def read_gold(gold: Gold, reading: ReadOptions | None) -> list[Document]:
+def read_gold(gold: Gold, reading: ReadOptions) -> list[Document]:
     name, records = "the gold", gold
     if isinstance(records, str | PathLike):
         table = open_table(records, reading, columns=["text", "spans"])

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from privkit.evaluation.scoring import Evaluation, Word
+from privkit.formats.pages import render_page
 
 MOST_RECORDS = 2_000
 _CONTEXT = 120  # characters shown on either side of a fault
 
 
 def render(evaluation: Evaluation) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
-    )
-    environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
     misses_first = sorted(
         evaluation.faulty, key=lambda entry: all(word.outcome != "leaked" for word in entry[1])
     )
@@ -22,7 +17,7 @@ def render(evaluation: Evaluation) -> str:
         (document.place, list(_excerpt(document.text, words)))
         for document, words in misses_first[:MOST_RECORDS]
     ]
-    return environment.get_template("errors.html").render(result=evaluation, records=records)
+    return render_page(__package__, "errors.html", result=evaluation, records=records)
 
 
 def _excerpt(text: str, words: list[Word]) -> Iterator[tuple[str, Word | None]]:

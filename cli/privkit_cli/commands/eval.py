@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from privkit_cli import file_jobs
-from privkit_cli.options import force_option, reading_options
+from privkit_cli.options import file_options, force_option, sheet_option
 
 if TYPE_CHECKING:
     from privkit.evaluation import Evaluation
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 @file_jobs.policy_options
 @click.option("--format", "style", type=click.Choice(["table", "json"]), default="table")
 @force_option
-@reading_options
+@file_options
+@sheet_option
 def eval(gold: str, output: str | None, style: str, force: bool, **options: Any) -> None:
     """Measure misses and false alarms on your own labelled text.
 
@@ -33,8 +34,7 @@ def eval(gold: str, output: str | None, style: str, force: bool, **options: Any)
     from privkit.formats import check_output
 
     check_output(output, force=force, inputs=[gold])
-    reading = options.pop("reading")
-    result = evaluate(gold, reading=reading, **file_jobs.api_options(options))
+    result = evaluate(gold, **file_jobs.api_options(options))
     click.echo(json.dumps(result.to_dict(), indent=2) if style == "json" else _table(result))
     if output:
         result.save(output, force=force)
@@ -44,8 +44,7 @@ def eval(gold: str, output: str | None, style: str, force: bool, **options: Any)
 
 
 def _table(result: "Evaluation") -> str:
-    def percent(share: float | None) -> str:
-        return "-" if share is None else f"{share:.1%}"
+    from privkit.formats.pages import percent
 
     rows = [("Label", "Labelled words", "Recall", "Masked words", "Precision")] + [
         (file_jobs.printable(label), f"{words:,}", percent(recall), f"{masked:,}", percent(right))
