@@ -22,7 +22,6 @@ _TOKEN = re.compile(
 )
 _COMPACT = re.compile(r"^([12][0-9]{3})([01][0-9])([0-3][0-9])$")
 _FILLERS = frozenset({"of", "the", "at", "de", "del", "den", "le"})
-_DAY_AND_MONTH = re.compile(r"([0-9]{1,2})[/-]([0-9]{1,2})(?:[/-][0-9]{2,4})?\b")
 # Stands in for a missing year. It is a leap year, so that 29 February can be read.
 _ANY_YEAR = 2000
 
@@ -37,6 +36,8 @@ class WrittenDate:
     date: datetime.date
     has_full_year: bool
     pieces: tuple[Piece, ...]
+    #: Nothing tells whether the day or the month comes first, as in 03/04/2020.
+    is_ambiguous: bool
 
     def moved(self, days: int) -> str | None:
         """The same spelling of another day, or None if that is off the calendar."""
@@ -47,21 +48,12 @@ class WrittenDate:
         return "".join([piece if isinstance(piece, str) else piece(date) for piece in self.pieces])
 
 
-def read_date(text: str, day_first: bool | None = None, language: str = "en") -> WrittenDate | None:
+def read_date(text: str, order: str | None = None, language: str = "en") -> WrittenDate | None:
     """None unless every part of `text` is understood, so that no part of a date is ever left.
 
-    `day_first` settles 03/04/2020. By default the day is first with dots, and outside English.
+    `order`, dmy or mdy, settles 03/04/2020. So do dots, and a language other than English.
     """
-    return _read_date(plain(text), day_first, language) if len(text) <= _LONGEST else None
-
-
-def number_order(text: str) -> str | None:
-    """For a date like 03/04/2020: "day first", "month first", or "either" if it could be both."""
-    if not (numbers := _DAY_AND_MONTH.match(text)) or int(numbers[1]) == int(numbers[2]):
-        return None
-    return (
-        "day first" if int(numbers[1]) > 12 else "month first" if int(numbers[2]) > 12 else "either"
-    )
+    return _read_date(plain(text), order, language) if len(text) <= _LONGEST else None
 
 
 def ordinal_suffix(number: int) -> str:
@@ -69,7 +61,7 @@ def ordinal_suffix(number: int) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _read_date(text: str, day_first: bool | None, language: str) -> WrittenDate | None:
+def _read_date(text: str, order: str | None, language: str) -> WrittenDate | None:
     spaced = _COMPACT.sub(r"\1-\2-\3", text)
     tokens = list(_TOKEN.finditer(spaced))
     vocabulary = date_words(language)
@@ -79,9 +71,9 @@ def _read_date(text: str, day_first: bool | None, language: str) -> WrittenDate 
         return None
     months = [word.number + 1 for word in named.values() if word and word.kind == "month"]
     numbers = [token for token in tokens if token["number"]]
-    if day_first is None:
-        day_first = language != "en" or re.search(r"^\d+\.\d", text) is not None
-    for roles in _readings(numbers, len(months), day_first):
+    if order is None and (language != "en" or re.match(r"\d+\.\d", text)):
+        order = "dmy"
+    for roles in _readings(numbers, len(months), order == "dmy"):
         written = dict(zip(roles, (token["number"] for token in numbers), strict=True))
         if (date := _date(written, months)) is None:
             continue
@@ -95,7 +87,8 @@ def _read_date(text: str, day_first: bool | None, language: str) -> WrittenDate 
                 pieces.append(_number_writer(role_at[token.start()], token, is_padded))
             elif spaced == text:
                 pieces.append(token[0])
-        return WrittenDate(date, len(written.get("y", "")) == 4, tuple(pieces))
+        is_ambiguous = order is None and roles.startswith("md") and date.day <= 12
+        return WrittenDate(date, len(written.get("y", "")) == 4, tuple(pieces), is_ambiguous)
     return None
 
 

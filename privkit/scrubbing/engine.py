@@ -71,7 +71,6 @@ class Engine:
             find_in_names = partial(self.find_in_headers, lookalikes=rewriter.lookalikes)
             layout = Layout(columns, self.policy.columns, self.policy.subject, find_in_names)
             gathered, put_back = self._find(walk, data, layout, rewriter.lookalikes)
-            self.rewriter.check_date_order(gathered.fields)
             rewriter.take_note_of(gathered)
             rewrite_in_order(gathered.names, {}, rewriter.splice)
             rewrite_in_order(gathered.fields, gathered.subjects, rewriter.splice)

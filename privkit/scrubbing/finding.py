@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, islice
 
 from privkit.detection import Cell, Detector, Span
+from privkit.scrubbing.pairs import split_by_neighbour
 from privkit.scrubbing.spreading import Distinct, spread
 from privkit.scrubbing.tokens import LOOKALIKE, TOKEN_LIKE
 from privkit.scrubbing.walking.fields import Field, Kind
@@ -16,6 +17,7 @@ _SAMPLE = {"date": "2001-02-13", "timestamp": "2001-02-13 04:05:06"}
 
 
 def find(detector: Detector, fields: Sequence[Field]) -> None:
+    fields, hand_back = split_by_neighbour(detector, fields)
     distinct = [
         Distinct(field, list(filter(None, dict.fromkeys(field.texts))), {}) for field in fields
     ]
@@ -39,6 +41,7 @@ def find(detector: Detector, fields: Sequence[Field]) -> None:
         field.spans = list(map(hits.get, field.texts)) if hits else []
     if len(fields) > 1 or any(map(_has_record_twice, fields)):
         spread(detector, distinct)
+    hand_back()
 
 
 def _has_record_twice(field: Field) -> bool:

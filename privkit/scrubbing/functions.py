@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_NAMES = ("operator", "model", "language", "subject")
+_NAMES = ("operator", "model", "language", "subject", "date_order")
 
 
 def scrub(

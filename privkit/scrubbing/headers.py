@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from privkit.detection import Cell, Detector, Span, column_label, labels
-from privkit.detection.headers import split
+from privkit.detection import Cell, Detector, Span, labels
+from privkit.detection.headers import read_header, split
 
 _GUESSED = labels.NAMES | {"LOCATION", "ADDRESS", "ORGANIZATION"}
 _SURE = 0.85
+_LIKELY = 0.5
 _KEYED_BY_PEOPLE = re.compile(
     r"(?:people|(?:author|contact|customer|employee|member|participant|patient|student|user)s"
     r"|(?:by|per)[ _-]?(?:author|customer|name|person|user|username))$",
@@ -42,13 +43,11 @@ class HeaderFinder:
         guesses = [span for span in spans if span.label in _GUESSED]
         if not guesses or " " in name.strip():
             return False
-        if max(span.score for span in guesses) < _SURE:
+        if max(span.score for span in guesses) < (_LIKELY if _is_first_name(name) else _SURE):
             return True
         words = split(name) if name.isascii() else [name]
         if len(words) == 1:
-            return (
-                name.isalpha() and column_label(name, self._detector.settings.language) is not None
-            )
+            return name.isalpha() and bool(read_header(name, self._detector.settings.language).kind)
         if any(map(str.isdigit, name)):
             return False
         # Written out, ana_voss is plainly a name, and user_pool plainly is not.
@@ -58,3 +57,9 @@ class HeaderFinder:
     @cached_property
     def _without_model(self) -> Detector:
         return Detector(replace(self._detector.settings, model="none"))
+
+
+def _is_first_name(name: str) -> bool:
+    from privkit.scrubbing.fakes.pools import pools
+
+    return name.istitle() and not pools().names.get(name.lower(), "last").endswith("last")

@@ -17,8 +17,8 @@ class Policy:
     operators: Mapping[str, Choice] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
     subject: str | None = None
-    #: How `shift` reads 03/04/2020. None goes by the language.
-    day_first: bool | None = None
+    #: How `shift` and `fake` read 03/04/2020: dmy or mdy.
+    date_order: str | None = None
 
     @property
     def choices(self) -> list[Choice]:

@@ -65,7 +65,7 @@ def policy_rules(policy: Policy) -> dict[str, Any]:
         "operator": policy.operator.as_data(),
         "operators": _grouped({label: c.as_data() for label, c in policy.operators.items()}),
         "subject": policy.subject,
-        "day_first": policy.day_first,
+        "date_order": policy.date_order,
         "columns": dict(policy.columns),
         "allow": list(settings.allow),
         "deny": {label: list(terms) for label, terms in settings.deny.items()},

@@ -61,6 +61,12 @@ def _flag(value: Any) -> bool:
     return value
 
 
+def _one_of(value: Any, *choices: str) -> str:
+    if value not in choices:
+        raise UsageError(unknown("choice", value, choices))
+    return str(value)
+
+
 def _share(value: Any) -> float:
     if type(value) not in (int, float) or not 0 <= value <= 1:
         raise UsageError("expected a number from 0 to 1")
@@ -117,12 +123,6 @@ def _lines(path: Path) -> list[str]:
 
 def _detecting(policy: Policy, **changes: Any) -> Policy:
     return replace(policy, detection=replace(policy.detection, **changes))
-
-
-def _years(policy: Policy, value: Any, folder: Path) -> Policy:
-    if value not in ("birth", "all"):
-        raise UsageError(unknown("choice", value, ["birth", "all"]))
-    return _detecting(policy, years=value)
 
 
 def _min_age(policy: Policy, value: Any, folder: Path) -> Policy:
@@ -252,7 +252,7 @@ _RULES: dict[str, _Rule] = {
     "language": lambda policy, value, _: _detecting(policy, language=_text(value).lower()),
     "keep_timestamps": lambda policy, value, _: _detecting(policy, keep_timestamps=_flag(value)),
     "keep_row_keys": lambda policy, value, _: _detecting(policy, keep_row_keys=_flag(value)),
-    "years": _years,
+    "years": lambda policy, value, _: _detecting(policy, years=_one_of(value, "birth", "all")),
     "lone_months": lambda policy, value, _: _detecting(policy, lone_months=_flag(value)),
     "min_age": _min_age,
     "allow": _allow,
@@ -265,5 +265,5 @@ _RULES: dict[str, _Rule] = {
     "operator": _operator,
     "operators": _operators,
     "subject": lambda policy, value, _: replace(policy, subject=_text(str(value))),
-    "day_first": lambda policy, value, _: replace(policy, day_first=_flag(value)),
+    "date_order": lambda policy, value, _: replace(policy, date_order=_one_of(value, "dmy", "mdy")),
 }

@@ -36,8 +36,7 @@ class Restorer:
                     try:
                         field.edits[at] = self._restored(text, spans)
                     except InputError as error:
-                        column = f"column {field.place.shown!r}: " if field.place.shown else ""
-                        raise RecordError(f"{column}{error}", field.records[at]) from None
+                        raise RecordError(field.place.told(error), field.records[at]) from None
 
     def gives_back(self, text: str, original: str) -> bool:
         try:

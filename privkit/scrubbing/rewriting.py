@@ -8,7 +8,6 @@ from privkit.detection import Span
 from privkit.errors import InputError, PrivkitError
 from privkit.scrubbing.keys import Key
 from privkit.scrubbing.operators import Choice, Encrypt, Operator, Record
-from privkit.scrubbing.operators.realistic import looks_day_first
 from privkit.scrubbing.policy import Policy
 from privkit.scrubbing.tokens import LOOKALIKE
 from privkit.scrubbing.walking.fields import Field
@@ -29,11 +28,6 @@ class Rewriter:
         self.key = key
         #: Each text can be rewritten alone, so equal texts need rewriting only once.
         self.is_pure = all(c.built_in and not c.operator.reads_record for c in policy.choices)
-        self._supplied = {
-            "key": key,
-            "day_first": policy.day_first,
-            "language": policy.detection.language,
-        }
         self._replace: dict[str, Replace] = {}
 
     def splice(self, text: str, spans: Sequence[Span], record: Record) -> str:
@@ -49,12 +43,21 @@ class Rewriter:
     def replacer(self, label: str) -> Replace:
         if label not in self._replace:
             choice = Choice(Encrypt()) if label == LOOKALIKE else self.policy.choice_for(label)
-            self._replace[label] = _bound(choice, label, self._supplied)
+            self._replace[label] = _bound(choice, label, self.params(label))
         return self._replace[label]
+
+    def params(self, label: str) -> dict[str, object]:
+        """What a built-in operator is told besides the text."""
+        return {
+            **self.policy.choice_for(label).options,
+            "entity_type": label,
+            "key": self.key,
+            "date_order": self.policy.date_order,
+            "language": self.policy.detection.language,
+        }
 
     def rewrite(self, fields: Sequence[Field], subjects: Mapping[int, str]) -> None:
         if not self.is_pure:
-            self.check_date_order(fields)
             rewrite_in_order(fields, subjects, self.splice)
             return
         record = Record()
@@ -67,32 +70,16 @@ class Rewriter:
                     entry = known[text] = spans, self.splice(text, spans, record)
                 edits[at] = entry[1]
 
-    def check_date_order(self, fields: Sequence[Field]) -> None:
-        """Stop rather than shift 03/04 as 4 March in a column that also holds 25/12."""
-        policy = self.policy
-        is_guessed = policy.day_first is None and policy.detection.language == "en"
-        if not is_guessed or policy.choice_for("DATE_TIME").built_in != "shift":
-            return
-        dates = (
-            text[span.start : span.end]
-            for field in fields
-            for _, text, spans in hits(field)
-            for span in spans
-            if span.label == "DATE_TIME"
-        )
-        if looks_day_first(dates):
-            raise InputError(
-                "some dates have the day first and others could be read either way: "
-                "give --day-first or --month-first (day_first in a policy)"
-            )
-
 
 def rewrite_in_order(fields: Sequence[Field], subjects: Mapping[int, str], splice: Splice) -> None:
     """Rewrite record by record, in reading order."""
     for number, entries in groupby(in_reading_order(fields), itemgetter(0)):
         record = Record(subjects.get(number))
         for _, field, at, text, spans in entries:
-            field.edits[at] = splice(text, spans, record)
+            try:
+                field.edits[at] = splice(text, spans, record)
+            except InputError as error:
+                raise InputError(field.place.told(error)) from None
 
 
 def in_reading_order(fields: Sequence[Field]) -> list[tuple[int, Field, int, str, Sequence[Span]]]:
@@ -109,11 +96,10 @@ def hits(field: Field) -> Iterator[tuple[int, str, Sequence[Span]]]:
     return compress(every, field.spans)  # type: ignore[arg-type]
 
 
-def _bound(choice: Choice, label: str, supplied: Mapping[str, object]) -> Replace:
+def _bound(choice: Choice, label: str, params: Mapping[str, object]) -> Replace:
     operator = choice.operator
     if not isinstance(operator, Operator):
         return _foreign(choice, label)
-    params = {**choice.options, **supplied, "entity_type": label}
     operate = operator.operate
     if operator.reads_record:
         return lambda text, record: operate(text, {**params, "record": record})

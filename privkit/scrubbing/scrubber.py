@@ -20,7 +20,7 @@ from privkit.scrubbing.results import Finding, Tally
 from privkit.scrubbing.walking.column_checks import check_required, check_rules
 from privkit.scrubbing.walking.dispatch import is_one_record, walk_batch, walk_copy
 from privkit.scrubbing.walking.fields import Gathered
-from privkit.scrubbing.walking.places import DROP, Layout
+from privkit.scrubbing.walking.places import DROP, KEEP, Layout
 
 if TYPE_CHECKING:
     from privkit.scrubbing.vault import Vault
@@ -40,6 +40,7 @@ class Scrubber:
     key: a `Key`, a key file or raw bytes. Without it, PRIVKIT_KEY is read if a key is needed.
     subject: the column that says whom a record is about. `shift` needs it.
     columns: the only paths to scrub, such as `messages[].content`. By default every field is.
+    keep_columns, drop_columns: paths to leave unread, and to leave out.
     column_rules: for a path, "keep", "drop", "scrub", or the label of all its values.
 
     The other options add to the policy as the same keys of a policy file do.
@@ -55,8 +56,10 @@ class Scrubber:
         label_map: Mapping[str, str] | None = None,
         language: str | None = None,
         subject: str | None = None,
-        day_first: bool | None = None,
+        date_order: str | None = None,
         columns: ColumnChoice = None,
+        keep_columns: ColumnChoice = None,
+        drop_columns: ColumnChoice = None,
         column_rules: Mapping[str, str] | None = None,
         allow: Iterable[str] | None = None,
         deny: Mapping[str, Iterable[str]] | None = None,
@@ -68,8 +71,12 @@ class Scrubber:
             "label_map": label_map,
             "language": language,
             "subject": subject,
-            "day_first": day_first,
-            "columns": column_rules,
+            "date_order": date_order,
+            "columns": {
+                **(column_rules or {}),
+                **dict.fromkeys(_paths(keep_columns) or (), KEEP),
+                **dict.fromkeys(_paths(drop_columns) or (), DROP),
+            },
             "allow": allow,
             "deny": deny,
             "recognizers": recognizers,

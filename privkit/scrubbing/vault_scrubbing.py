@@ -105,7 +105,7 @@ class VaultRewriter:
         if known := vault.stand_in_for(label, original):
             return known
         for words in self._sources(key):
-            if (made := fake(words, label, original)) is None:
+            if (made := fake(words, label, original, self._rewriter.params(label))) is None:
                 return None
             if self._add(made, label, original) or self._restorer.gives_back(made, original):
                 if label == "PERSON":

@@ -122,7 +122,7 @@ def shifted(scrubber):
     return shift
 
 
-SPELLINGS = ["%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d", "%d-%b-%y", "%Y-%m-%dT08:30:00+01:00"]
+SPELLINGS = ["%Y-%m-%d", "%m/%d/%Y", "%Y%m%d", "%d-%b-%y", "%Y-%m-%dT08:30:00+01:00"]
 
 
 @given(st.dates(datetime.date(1972, 1, 1), datetime.date(2060, 1, 1)), st.integers(0, 99))
@@ -131,8 +131,9 @@ def test_shift_keeps_a_persons_intervals_in_every_spelling(shifted, date, who):
     offset = datetime.date.fromisoformat(shifted(who, str(start))[0]) - start
     assert 0 < abs(offset.days) <= 364
     spellings = [s for s in SPELLINGS if date.month != 5 or "%b" not in s]  # May is not short.
-    moved = shifted(str(who), *map(date.strftime, spellings))
+    moved = shifted(str(who), *map(date.strftime, spellings), date_order="mdy")
     assert moved == list(map((date + offset).strftime, spellings))
+    assert shifted(who, f"{date:%d.%m.%Y}") == [f"{date + offset:%d.%m.%Y}"]
 
 
 def test_shift_rewrites_names_weekdays_and_ordinals(shifted):
@@ -151,10 +152,18 @@ def test_shift_differs_by_person_and_hides_dates_of_nobody(shifted):
 
 
 def test_shift_does_not_guess_when_the_day_may_be_first(shifted):
-    with pytest.raises(InputError, match="--day-first"):
-        shifted("p1", "25/12/2020", "03/04/2020")
-    _, slashed, iso = shifted("p1", "25/12/2020", "03/04/2020", "2020-04-03", day_first=True)
+    for date in ("03/04/2020", "4/4/20"):
+        with pytest.raises(InputError, match=r"column 'when.*--date-order"):
+            shifted("p1", date)
+    _, slashed, iso = shifted("p1", "25/12/2020", "03/04/2020", "2020-04-03", date_order="dmy")
     assert slashed.split("/")[::-1] == iso.split("-")
+
+
+@pytest.mark.parametrize("order", [None, "dmy"])
+def test_fake_dates_stay_dates_in_a_column_that_has_the_day_first(scrubber, order):
+    dates = [f"{day:02}/{month:02}/2020" for day in range(1, 29) for month in range(1, 13)]
+    fakes = scrubber(operator="fake", date_order=order).scrub({"date_of_birth": dates})
+    assert max(int(fake.split("/")[1]) for fake in fakes["date_of_birth"]) == 12
 
 
 def test_shift_needs_its_subject_column(scrubber):

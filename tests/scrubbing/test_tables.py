@@ -173,12 +173,13 @@ def test_a_rule_may_match_no_column_but_not_nearly_match_one(scrubber):
 
 
 def test_card_numbers_under_a_header_that_says_nothing_stop_the_run(scrubber):
-    cards = [4111111111111111, 5555555555554444, 4012888888881881, 378282246310005]
-    for data in (pa.table({"c7": cards}), pd.DataFrame({"c7": cards})):
+    cards = [*range(500), None, 4012888888881881]
+    exact = pa.array(cards, pa.decimal128(19))
+    for data in (pa.table({"c7": cards}), pa.table({"c7": exact}), pd.DataFrame({"c7": cards})):
         with pytest.raises(InputError, match="'c7' holds numbers that look like CREDIT_CARD"):
             scrubber().scrub(data)
         scrubbed = scrubber(column_rules={"c7": "scrub"}).scrub(data)
-        assert {str(cell) for cell in scrubbed["c7"]} == {"<CREDIT_CARD>"}
+        assert [str(cell) for cell in scrubbed["c7"]][-1] == "<CREDIT_CARD>"
     moments = pa.table({"c7": range(1_600_000_000_000_000, 1_600_000_000_001_000)})
     assert scrubber().scrub(moments) == moments
 
@@ -192,3 +193,14 @@ def test_arrow_text_is_rewritten_without_pandas(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", code, path], text=True)
     assert printed == f"{[f'é {LABEL}', None, '']!a} False\n"
+
+
+def test_a_value_is_read_under_the_name_beside_it(scrubber):
+    pairs = [("ssn", "536904399"), ("weight", "536904399"), ("Last name", "Young")]
+    rows = [{"key": key, "value": value} for key, value in pairs]
+    expected = ["<US_SSN>", "536904399", "<PERSON>"]
+    nested = [{"attributes": rows, "note": "ask Young"}]
+    for record in (scrubber().scrub(nested)[0], scrubber().scrub(pa.array(nested))[0].as_py()):
+        assert [pair["value"] for pair in record["attributes"]] == expected
+        assert record["note"] == "ask <PERSON>"
+    assert list(scrubber().scrub(pd.DataFrame(rows))["value"]) == expected

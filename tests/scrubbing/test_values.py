@@ -211,3 +211,8 @@ def test_plain_values_load_no_heavy_library():
         "print({'pandas', 'pyarrow', 'spacy', 'presidio_analyzer', 'faker'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_first_name_as_a_key_goes_and_a_field_name_stays():
+    scrubbed = privkit.scrub({"Grace": 1, "Min": 2, "Max": 3, "fnlwgt": 4})
+    assert list(scrubbed) == ["<PERSON>", "Min", "Max", "fnlwgt"]

@@ -1,6 +1,7 @@
 """Realistic stand-ins, derived from a key and the value alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from privkit.detection import labels
 from privkit.scrubbing.fakes import online, people, phones, places, times
@@ -23,25 +24,28 @@ _BY_LABEL: dict[str, Callable[[Words, str], str | None]] = {
     "URL": online.url,
     "IP_ADDRESS": online.ip,
     "MAC_ADDRESS": online.mac,
-    "DATE_TIME": times.date,
     "AGE": times.age,
     **NUMBER_FAKES,
 }
 
 
-def fake(words: Words, label: str, text: str, *, distinct_phones: bool = False) -> str | None:
+def fake(
+    words: Words, label: str, text: str, options: Mapping[str, Any] | None = None
+) -> str | None:
     """A stand-in that differs from `text`, or None where there is no honest one.
 
     Special categories have none: an invented religion or diagnosis would be read as a fact.
     """
     if label in labels.SPECIAL:
         return None
-    text = plain(text)
+    text, options = plain(text), options or {}
     made: str | None
     if len(text) > _LONGEST_REALISTIC:
         made = scramble(words.key, text)
     elif label == "PHONE_NUMBER":
-        made = phones.phone(words, text, fictional=not distinct_phones)
+        made = phones.phone(words, text, fictional=not options.get("distinct_phones"))
+    elif label == "DATE_TIME":
+        made = times.date(words, text, options.get("date_order"), options.get("language", "en"))
     elif make := _BY_LABEL.get(label):
         made = make(words, text)
     elif label in labels.NUMBERS and label != "ID" and text.isascii():

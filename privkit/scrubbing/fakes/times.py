@@ -11,14 +11,16 @@ _OLD_AGE = 90
 _TRIES = 50
 
 
-def date(words: Words, text: str) -> str | None:
-    """A day gets the same fake however it is spelt."""
-    if (written := read_date(text)) is None:
+def date(words: Words, text: str, order: str | None, language: str) -> str | None:
+    """A day gets the same fake however it is spelt. That of 03/04/2020 is a date either way."""
+    if (written := read_date(text, order, language)) is None:
         return None
     draws = Draws(words.key, "date 1", written.date.isoformat())
     for _ in range(_TRIES):
         fake = written.moved(draws.below(2 * _MOST_DAYS + 1) - _MOST_DAYS)
-        if fake is not None and fake != written.moved(0):
+        if fake is None or fake == written.moved(0):
+            continue
+        if not written.is_ambiguous or ((new := read_date(fake)) and new.is_ambiguous):
             return fake
     return None
 

@@ -56,7 +56,7 @@ class Operator:
                 raise UsageError(f"the {self.name} option {name} must be {_IN_WORDS[kind]}")
 
 
-_SUPPLIED = ("entity_type", "key", "record", "subject", "day_first", "language")
+_SUPPLIED = ("entity_type", "key", "record", "subject", "date_order", "language")
 _IN_WORDS = {int: "a whole number, not negative", str: "text", bool: "true or false"}
 
 

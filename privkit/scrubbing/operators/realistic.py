@@ -1,12 +1,11 @@
 """The operators whose output reads like the original: `fake` and `shift`."""
 
-from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar
 
-from privkit.errors import UsageError
-from privkit.scrubbing.dates import number_order, read_date
+from privkit.errors import InputError, UsageError
+from privkit.scrubbing.dates import read_date
 from privkit.scrubbing.draws import Draws
 from privkit.scrubbing.operators.base import Operator, Params, key_in, label_for
 from privkit.scrubbing.spellings import canonical
@@ -28,8 +27,7 @@ class Fake(Operator):
     def operate(self, text: str, params: Params) -> str:
         fakes = _fakes()
         words = fakes.words_for(key_in(params).secret)
-        distinct = params.get("distinct_phones", False)
-        made: str | None = fakes.fake(words, params["entity_type"], text, distinct_phones=distinct)
+        made: str | None = fakes.fake(words, params["entity_type"], text, params)
         return made or label_for(params)
 
 
@@ -45,9 +43,14 @@ class Shift(Operator):
         if params["entity_type"] != "DATE_TIME":
             return label_for(params)
         subject = params["record"].subject if "record" in params else params.get("subject")
-        written = read_date(text, params.get("day_first"), params.get("language", "en"))
+        written = read_date(text, params.get("date_order"), params.get("language", "en"))
         if written is None or not subject or subject.isspace():
             return label_for(params)
+        if written.is_ambiguous:
+            raise InputError(
+                "in a date, the day or the month could come first; "
+                "say which with --date-order dmy or mdy"
+            )
         most = params.get("max_days", _MOST_DAYS)
         days = (
             Draws(key_in(params), "shift 1", canonical(subject).casefold()).below(2 * most) - most
@@ -58,8 +61,3 @@ class Shift(Operator):
         super().check_options(options)
         if not 1 <= options.get("max_days", _MOST_DAYS) <= 36_500:
             raise UsageError("the shift option max_days must be from 1 to 36500")
-
-
-def looks_day_first(dates: Iterable[str]) -> bool:
-    """Whether reading these month first, as is usual in English, would get some of them wrong."""
-    return set(map(number_order, dates)) - {None} == {"day first", "either"}

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from privkit.errors import InputError
 from privkit.scrubbing.walking.fields import (
-    FIRST_VALUES,
     Gathered,
     Kind,
     Position,
@@ -82,8 +81,11 @@ def _walk(gathered: Gathered, array: Any, place: Place, owners: _Owners) -> Rebu
         return lambda: _strings(field.rewritten(), kind) if field.edits else array
     typed = _typed_kind(gathered, kind, place)
     if typed is None or not gathered.reads(place, typed):
-        if kind in (pa.int64(), pa.uint64(), pa.float64()) or pa.types.is_decimal(kind):
-            gathered.check_left_numbers(place, array[:FIRST_VALUES].to_pylist())
+        if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+            # `to_numpy` would import pandas.
+            gathered.check_left_numbers(place, np.from_dlpack(array.drop_null()))
+        elif pa.types.is_decimal(kind) and not kind.scale:
+            gathered.check_left_numbers(place, np.array(array.drop_null().to_pylist(), object))
         return lambda: array
     field = gathered.add(place, _texts(array), owners.listed(), owners.position)
     return lambda: _strings(field.rewritten(), pa.string())

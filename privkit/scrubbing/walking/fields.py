@@ -15,10 +15,9 @@ Kind = Literal["number", "date", "timestamp"]
 #: A text's rank in reading order within its record, and its index in each list around it.
 Position = tuple[tuple[int, ...], tuple[int, ...]]
 
-#: How many of a typed column's values `check_left_numbers` is shown.
-FIRST_VALUES = 64
-_SHORTEST_CARD = 10**12
-_ENOUGH_CARDS = 4
+#: A whole number this long may be a card or a phone, whatever its header says.
+LONG_NUMBER = 10**8
+_SAMPLED_NUMBERS = 64
 
 
 @dataclass(slots=True, eq=False)
@@ -66,19 +65,21 @@ class Gathered:
                 f"{where} holds {what}, which cannot be scanned: keep or drop it by name"
             )
 
-    def check_left_numbers(self, place: Place, first_values: Iterable[Any]) -> None:
-        """Stop if a typed column that its header leaves alone is plainly one of card numbers.
+    def check_left_numbers(self, place: Place, numbers: Any) -> None:
+        """Stop if most long numbers in a typed column that its header leaves are identifiers.
 
         Scrubbing it unasked would change its type in some batches and not in others.
+        `numbers` is a NumPy array.
         """
-        long = {as_text(n) for n in first_values if n is not None and n >= _SHORTEST_CARD}
-        if len(long) >= _ENOUGH_CARDS:
-            found = [spans[0].label for spans in self.find_alone(place, list(long)) if spans]
-            if found.count("CREDIT_CARD") >= 0.9 * len(long):
-                raise InputError(
-                    f"column {place.shown!r} holds numbers that look like CREDIT_CARD values: "
-                    "give it a rule in a policy's `columns` (CREDIT_CARD, drop or keep)"
-                )
+        long_numbers = numbers[numbers >= LONG_NUMBER] if numbers.itemsize >= 4 else numbers[:0]
+        step = len(long_numbers) // _SAMPLED_NUMBERS + 1
+        sample = list(dict.fromkeys(map(as_text, long_numbers[::step].tolist())))
+        found = [spans[0].label for spans in self.find_alone(place, sample) if spans]
+        if 2 * len(found) > len(sample):
+            raise InputError(
+                f"column {place.shown!r} holds numbers that look like {found[0]} values: "
+                "give it the rule `scrub` in a policy's `columns`, or keep or drop it by name"
+            )
 
     def add(
         self,

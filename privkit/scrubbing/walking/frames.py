@@ -8,7 +8,7 @@ from pandas.api.types import is_object_dtype
 
 from privkit.errors import InputError
 from privkit.scrubbing.walking.copies import editable_copy, finished_copy
-from privkit.scrubbing.walking.fields import FIRST_VALUES, Gathered, Kind, as_text, in_column
+from privkit.scrubbing.walking.fields import Gathered, Kind, as_text, in_column
 from privkit.scrubbing.walking.places import DROP, Place
 from privkit.scrubbing.walking.rows import walk_column
 
@@ -144,7 +144,7 @@ def _typed(gathered: Gathered, column: "pd.Series[Any]", place: Place, rank: int
     is_readable = place.label or column.dtype.kind not in "bm"
     is_read = place.scanned and is_readable and gathered.reads(place, kind)
     if place.scanned and not is_read and column.dtype.kind in "iuf":
-        gathered.check_left_numbers(place, _listed(column.array[:FIRST_VALUES]))
+        gathered.check_left_numbers(place, column.dropna().to_numpy())
     if not is_read and not place.is_subject:
         return lambda: None
     pairs = zip(column.tolist(), column.isna().tolist(), strict=True)

@@ -53,6 +53,10 @@ class Place:
     def label(self) -> str | None:
         return None if self.rule in (KEEP, DROP, SCRUB) else self.rule
 
+    def told(self, error: Exception) -> str:
+        """An error's message with this column before it."""
+        return f"column {self.shown!r}: {error}" if self.shown else str(error)
+
 
 class Layout:
     """The tree of places met so far under one choice of columns."""

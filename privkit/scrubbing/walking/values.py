@@ -10,11 +10,8 @@ from typing import Any
 
 from privkit.errors import InputError
 from privkit.scrubbing.results import RecordError
-from privkit.scrubbing.walking.fields import Field, Gathered, as_text, renamed
+from privkit.scrubbing.walking.fields import LONG_NUMBER, Field, Gathered, as_text, renamed
 from privkit.scrubbing.walking.places import DROP, Place
-
-# A whole number this long may be a card or a phone, whatever its key says.
-_LONG_NUMBER = 10**8
 
 #: A text, its record, its rank, its list indices, and the container and key that hold it.
 _Slot = tuple[str, int, int, tuple[int, ...], Any, Any]
@@ -126,7 +123,7 @@ class _Walker:
 
 def _is_long(number: Any) -> bool:
     return bool(
-        abs(number) >= _LONG_NUMBER and (isinstance(number, int) or float(number).is_integer())
+        abs(number) >= LONG_NUMBER and (isinstance(number, int) or float(number).is_integer())
     )
 
 
