@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from privkit_cli import file_jobs
-from privkit_cli.options import force_option
+from privkit_cli.options import date_order_option, force_option
 
 
 @click.command()
@@ -15,11 +15,7 @@ from privkit_cli.options import force_option
     help="What takes an identifier's place: label (the default), redact, mask, number, hash, "
     "fake, encrypt, shift, generalize or keep.",
 )
-@click.option(
-    "--day-first/--month-first",
-    default=None,
-    help="How the shift operator reads a date such as 01/02/2024.",
-)
+@date_order_option
 @file_jobs.key_option
 @force_option
 @file_jobs.keep_file_option
