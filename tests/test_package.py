@@ -17,7 +17,7 @@ LAYERS = [
     {"batch"},
     {"scrubbing", "stats"},
     {"detection", "formats"},
-    {"errors"},
+    {"errors", "long_text", "suggestions"},
 ]
 HEAVY = {"numpy", "pandas", "pyarrow", "spacy", "sklearn", "onnxruntime", "opendp", "rich"}
 
@@ -48,7 +48,9 @@ def test_help_loads_nothing_heavy():
         "main(['--help'], standalone_mode=False); print(*sys.modules)"
     )
     assert "scrub" in output
-    assert HEAVY.isdisjoint(output.splitlines()[-1].split())
+    loaded = set(output.splitlines()[-1].split())
+    assert HEAVY.isdisjoint(loaded)
+    assert {name for name in loaded if name.startswith("privkit.")} == {"privkit.errors"}
 
 
 def test_scrubbing_opens_no_socket():

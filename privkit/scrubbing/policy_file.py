@@ -9,7 +9,7 @@ from typing import Any
 from privkit.errors import InputError, UsageError
 from privkit.scrubbing.policy import BUILT_IN_POLICIES, LABEL_GROUPS, Policy
 from privkit.scrubbing.policy_rules import extend
-from privkit.scrubbing.suggestions import unknown
+from privkit.suggestions import unknown
 
 POLICY_VERSION = 1
 _MAX_DEPTH = 20

@@ -11,8 +11,8 @@ from privkit.detection import CustomPattern, labels
 from privkit.errors import InputError, UsageError
 from privkit.scrubbing.operators import choose
 from privkit.scrubbing.policy import LABEL_GROUPS, Policy
-from privkit.scrubbing.suggestions import unknown
 from privkit.scrubbing.walking.places import DROP, KEEP, SCRUB
+from privkit.suggestions import unknown
 
 _LABEL = re.compile(r"[A-Z][A-Z0-9_]{0,63}")
 

@@ -46,7 +46,7 @@ def test_every_batch_has_the_schema_that_was_foretold(scrubber, table):
     for policy in ("default", "contact", "hipaa"):
         one = scrubber(policy)
         for batch in table.to_batches(max_chunksize=1):
-            assert one.scrub(batch).schema == one.scrub_schema(table.schema)
+            assert one.scrub(batch).schema == one.scrub(table[:0]).schema
 
 
 def test_hipaa_leaves_no_timestamp(scrubber, table):
@@ -99,7 +99,7 @@ def test_unused_dictionary_entries_and_categories_do_not_survive(scrubber):
 def test_binary_columns_are_refused_unless_named(scrubber):
     table = pa.table({"photo": [b"\0"], "note": [MAIL]})
     with pytest.raises(InputError, match="'photo' holds binary data"):
-        scrubber().scrub_schema(table.schema)
+        scrubber().scrub(table[:0])
     assert scrubber(column_rules={"photo": "keep"}).scrub(table)["photo"] == table["photo"]
     assert scrubber(column_rules={"photo": "drop"}).scrub(table).column_names == ["note"]
 

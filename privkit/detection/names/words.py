@@ -84,8 +84,8 @@ class WordCutter:
         joints[1:] = _JOINTS.ravel().take(kinds[:-1] * len(Kind) + kinds[1:])
         counts = _running_sum(_COUNTS.take(kinds) + (joints.astype(np.uint64) << 32))
 
-        in_word = kinds >= Kind.LOWER
-        visible = kinds >= Kind.SYMBOL
+        in_word = kinds >= Kind.LOWER.value
+        visible = kinds >= Kind.SYMBOL.value
         continues = np.zeros(len(kinds) + 1, np.bool_)
         continues[1:-1] = in_word[1:] & in_word[:-1]
         starts, ends = _bounds(visible, continues)
@@ -120,7 +120,7 @@ class WordCutter:
             starts,
             ends,
             gaps,
-            is_symbol=first_kinds == Kind.SYMBOL,
+            is_symbol=first_kinds == Kind.SYMBOL.value,
             rows=self._rows(hashes[0]),
             affixes=(hashes[1:] >> (64 - AFFIX_BITS)).astype(np.int64).T,
             forms=_forms((after - before).view(np.int64), first_kinds, ends - starts, gaps),
@@ -170,7 +170,7 @@ def _forms(
     counts: Integers, first_kinds: NDArray[np.uint8], lengths: Integers, gaps: Integers
 ) -> Integers:
     capitals, digits = counts & 0xFFFF, (counts >> 16) & 0xFFFF
-    capitalised = first_kinds == Kind.UPPER
+    capitalised = first_kinds == Kind.UPPER.value
     shapes = capitalised + 2 * (capitals > capitalised) + 4 * (capitals == lengths)
     shapes += 8 * (digits > 0) + 16 * (digits == lengths)
     forms = np.empty((len(lengths), 2), np.int64)

@@ -12,7 +12,7 @@ from privkit.scrubbing.operators.keyed import Encrypt, Hash
 from privkit.scrubbing.operators.numbering import Number
 from privkit.scrubbing.operators.plain import Keep, Label, Mask, Redact
 from privkit.scrubbing.operators.realistic import Fake, Shift
-from privkit.scrubbing.suggestions import unknown
+from privkit.suggestions import unknown
 
 __all__ = [
     "OPERATOR_NAMES",

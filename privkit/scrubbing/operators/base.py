@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from privkit.errors import UsageError
 from privkit.scrubbing.keys import HOW_TO_GET_A_KEY, Key, load_key
-from privkit.scrubbing.suggestions import unknown
+from privkit.suggestions import unknown
 
 Params = Mapping[str, Any]
 
