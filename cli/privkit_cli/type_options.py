@@ -3,7 +3,6 @@
 from functools import wraps
 from typing import Any
 
-from privkit.formats.options import TypeOptions
 from privkit_cli import options as shared
 
 
@@ -16,6 +15,8 @@ def type_options(command: shared.Command) -> shared.Command:
     @shared.categorical_option
     @wraps(command)
     def with_types(*arguments: Any, **options: Any) -> Any:
+        from privkit.formats.options import TypeOptions
+
         given = {
             name: options.pop(name) for name in ("decimal", "date_order", "missing", "categorical")
         }

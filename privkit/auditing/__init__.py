@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from privkit.auditing.auditor import audit as audit
     from privkit.auditing.report import Report as Report
-    from privkit.auditing.verdict import Limits as Limits
 
 # `share` imports single measures from this package, and should not pay for the rest.
-_MODULE_OF = {"audit": "auditor", "Report": "report", "Limits": "verdict"}
-__all__ = ["Limits", "Report", "audit"]
+_MODULE_OF = {"audit": "auditor", "Report": "report"}
+__all__ = ["Report", "audit"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import asdict, replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
-from privkit.auditing import inputs as reading_inputs
 from privkit.auditing.estimates import CONFIDENCE
-from privkit.auditing.inputs import LINES, Inputs, listed, load, require_column
+from privkit.auditing.inputs import Inputs, listed, match_inputs, require_column, uncompared
 from privkit.auditing.kept_values import kept_findings, measure_kept_values
 from privkit.auditing.known_identifiers import LabelledSpan, read_spans
 from privkit.auditing.options import MAX_TEXTS, Options, SpanSource
@@ -25,7 +24,9 @@ from privkit.detection import labels
 from privkit.detection.headers import read_header
 from privkit.errors import UsageError
 from privkit.formats import ReadOptions
-from privkit.formats.frames import TypeOptions, column_named
+from privkit.formats.frames import column_named
+from privkit.formats.loading import LINES, load
+from privkit.formats.options import TableKeywords, TypeOptions, table_options
 from privkit.scrubbing import POLICY_NAMES
 
 if TYPE_CHECKING:
@@ -53,11 +54,13 @@ def audit(
     model: str | None = None,
     identity_terms: str | Iterable[str] = (),
     max_texts: int = MAX_TEXTS,
-    limits: Limits | None = None,
+    max_auc: float = Limits.auc,
+    max_caught: float = Limits.caught,
+    max_extra_copies: float = Limits.extra_copies,
     budget: "Budget | str | None" = None,
+    ledger: str | PathLike[str] | None = None,
     seed: int | None = 0,
-    reading: ReadOptions | None = None,
-    types: TypeOptions | None = None,
+    **keywords: Unpack[TableKeywords],
 ) -> Report:
     """Say whether `release`, made from `original` by any tool, is safe, useful and fair.
 
@@ -74,14 +77,19 @@ def audit(
     spans: labelled identifiers in the original's text, a list for each record.
     policy, model: what counts as an identifier in text, and the name model (`accurate`).
     max_texts: the most records that the model reads.
-    budget: a privacy budget, or its name, whose spending the report shows.
+    max_auc, max_caught, max_extra_copies: the limits that a table must keep within.
+    budget: a privacy budget, or its name in `ledger`, whose spending the report shows.
+    keywords: how to read the inputs, such as `encoding` and `date_order`.
     """
     if max_texts < 1:
         raise UsageError("the number of texts to read must be at least 1")
-    spent = _spending(budget)
+    limits = Limits(max_auc, max_caught, max_extra_copies)
+    reading, types = table_options(keywords)
+    spent = _spending(budget, ledger)
     labelled = None if spans is None else read_spans(spans)
-    types = _with_verbatim(types or TypeOptions(), _several(text), spans is not None)
-    frames = _load_all(original, release, holdout, reading or ReadOptions(), types)
+    # Spans count characters, so the cells that they point into must not be trimmed.
+    types = replace(types, verbatim=_several(text), trim=spans is None)
+    frames = _load_all(original, release, holdout, reading, types)
     ignored = _ignore(frames, _several(ignore))
 
     def columns(names: Names) -> list[Hashable]:
@@ -101,12 +109,10 @@ def audit(
         model=model,
         identity_terms=[str(term) for term in _several(identity_terms)],
         max_texts=max_texts,
-        limits=limits or Limits(),
+        limits=limits,
         seed=seed,
     )
-    inputs = reading_inputs.match_inputs(
-        frames[0], frames[1], frames[2] if holdout is not None else None, options
-    )
+    inputs = match_inputs(frames[0], frames[1], frames[2] if holdout is not None else None, options)
     return _measure(inputs, options, labelled, ignored, spent)
 
 
@@ -116,17 +122,14 @@ def _several(names: Names) -> list[Hashable]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def _spending(budget: "Budget | str | None") -> dict[str, Any] | None:
+def _spending(
+    budget: "Budget | str | None", ledger: str | PathLike[str] | None
+) -> dict[str, Any] | None:
     if isinstance(budget, str):
         from privkit.stats import Budget
 
-        budget = Budget(budget)
+        budget = Budget(budget, ledger=ledger)
     return None if budget is None else budget.to_dict()
-
-
-def _with_verbatim(types: TypeOptions, text: list[Hashable], has_spans: bool) -> TypeOptions:
-    """Spans count characters, so the cells that they point into must not be trimmed."""
-    return replace(types, verbatim=[*types.verbatim, *text], trim=types.trim and not has_spans)
 
 
 def _load_all(
@@ -158,7 +161,7 @@ def _measure(
     ignored: list[Hashable],
     budget: dict[str, Any] | None,
 ) -> Report:
-    remarks = Remarks(findings=reading_inputs.uncompared(inputs))
+    remarks = Remarks(findings=uncompared(inputs))
     has_text = bool(inputs.kept_text)
     if not has_text and (options.text_only or spans is not None):
         raise UsageError("the release has no column of prose to audit; name one with --text")

@@ -8,13 +8,14 @@ from typing import Any, Literal
 
 from privkit.auditing.columns import Integers
 from privkit.auditing.identifiers import ROW_KEY
-from privkit.auditing.inputs import Inputs, read_lines
+from privkit.auditing.inputs import Inputs
 from privkit.auditing.options import Options, SpanSource
 from privkit.detection import Cell, Detector, Settings, labels
 from privkit.detection.names.decoding import LABELS as MODEL_LABELS
 from privkit.errors import InputError
 from privkit.formats import ReadOptions
 from privkit.formats.frames import column_named
+from privkit.formats.loading import read_lines
 from privkit.formats.sources import Source
 from privkit.scrubbing import load_policy
 

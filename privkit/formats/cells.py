@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 from privkit.formats.options import DateOrder as DateOrder
 from privkit.formats.options import DecimalMark as DecimalMark
 
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "–", ".")
+MISSING = (
+    *("", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "–", "."),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),  # A formula that failed.
+)
 TRUE = ("true", "t", "yes", "y", "1")
 FALSE = ("false", "f", "no", "n", "0")
 
@@ -38,6 +41,7 @@ _CERTAIN_DATES = (
     rf"{_DAY}(?:st|nd|rd|th|\.)?[- /]{_MONTH_NAME},?[- /]{_YEAR}",
     rf"{_MONTH_NAME} {_DAY}(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
 )
+_ISO = r"^[12]\d{3}-\d\d-\d\d([T ]([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?Z?)?$"
 _ORDERED_DATES = {
     "dmy": rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}",
     "mdy": rf"{_MONTH}[-/.]{_DAY}[-/.]{_YEAR}",
@@ -63,19 +67,25 @@ def read_numbers(cells: pa.Array, decimal: DecimalMark | None = None) -> pa.Arra
     return _read_spelled_numbers(_tidy(distinct.dictionary), decimal).take(distinct.indices)
 
 
-def read_dates(cells: pa.Array, order: DateOrder | None = None) -> pa.Array:
+def read_dates(cells: pa.Array, order: DateOrder | None = None, *, to_utc: bool = True) -> pa.Array:
     """Read timestamp[us]: year first or with an English month name, and 01/02/2024 given `order`.
 
-    A time may follow, and one with a zone is moved to UTC. 2024-01 is that month's first day.
-    Two-digit years run from 1969 to 2068.
+    A time may follow, and one with a zone is moved `to_utc`, or else stays as its clock showed it.
+    2024-01 is that month's first day. Two-digit years run from 1969 to 2068.
     """
-    distinct = pc.dictionary_encode(_whole(cells))
+    cells = _whole(cells)
+    if pc.all(pc.or_(pc.match_substring_regex(cells, _ISO), pc.equal(cells, ""))).as_py():
+        # Arrow's parser reads these as the long way does, and refuses a day that does not exist.
+        with suppress(pa.ArrowInvalid):
+            plain = pc.if_else(pc.equal(cells, ""), None, pc.ascii_rtrim(cells, "Z"))
+            return pc.cast(plain, pa.timestamp("us"))
+    distinct = pc.dictionary_encode(cells)
     text = _tidy(distinct.dictionary)
     moments = np.full(len(text), np.datetime64("NaT", "us"))
     for pattern in (*_CERTAIN_DATES, *([_ORDERED_DATES[order]] if order else [])):
         unread = np.flatnonzero(np.isnat(moments))
         parts = pc.extract_regex(text.take(unread), f"^{pattern}{_TIME}$")
-        moments[unread[_flags(parts.is_valid())]] = _assemble(parts.drop_null())
+        moments[unread[_flags(parts.is_valid())]] = _assemble(parts.drop_null(), to_utc)
     return pa.array(moments, from_pandas=True).take(distinct.indices)
 
 
@@ -126,7 +136,7 @@ def _read_spelled_numbers(text: pa.Array, decimal: DecimalMark | None) -> pa.Arr
     return pc.if_else(percent, pc.divide(numbers, 100.0), numbers)
 
 
-def _assemble(parts: pa.StructArray) -> NDArray[np.datetime64]:
+def _assemble(parts: pa.StructArray, to_utc: bool) -> NDArray[np.datetime64]:
     """The moments that matched dates name; NaT for one that no calendar or clock has."""
 
     def integers(digits: pa.Array, absent: str = "0") -> NDArray[np.int64]:
@@ -148,7 +158,7 @@ def _assemble(parts: pa.StructArray) -> NDArray[np.datetime64]:
     valid = (year > 0) & (month >= 1) & (month <= 12) & (minute < 60) & (second < 60)
     valid &= hour < np.where(equals("half", ""), 24, 13)
     hour = np.where(equals("half", ""), hour, hour % 12 + 12 * equals("half", "pm"))
-    zone = np.where(equals("sign", "-"), -1, 1) * (zone_hour * 60 + zone_minute)
+    zone = to_utc * np.where(equals("sign", "-"), -1, 1) * (zone_hour * 60 + zone_minute)
     fraction = pc.utf8_rpad(pc.utf8_slice_codeunits(parts.field("fraction"), 0, 6), 6, "0")
     microseconds = ((hour * 60 + minute - zone) * 60 + second) * 10**6 + integers(fraction)
 

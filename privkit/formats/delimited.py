@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
-from privkit.formats import headers
+from privkit.formats import asides, headers
 from privkit.formats.dialects import (
     DELIMITERS,
     Dialect,
@@ -42,9 +42,9 @@ def guess_layout(stream: TextStream) -> Layout:
 
 
 def layout_by_header(stream: TextStream, columns: Sequence[str]) -> Layout:
-    """The layout from the first row that names all the columns. No row below it has a say.
+    """The layout from the first row that names the most columns. No row below it has a say.
 
-    If none does, it is from the first row, or the first that starts a table below a title.
+    If none names any, it is from the first row, or the first that starts a table below a title.
     """
     source = stream.source
     sample = with_windows_1252(stream.sample)
@@ -58,11 +58,11 @@ def layout_by_header(stream: TextStream, columns: Sequence[str]) -> Layout:
             names = None if source.options.header is False else tuple(cells)
             heading = Heading(index, names, headers.extent(cells))
             if heading.width and not row.fields[0].lower().startswith("sep="):
-                named = bool(columns) and headers.has_columns(heading.column_names(), columns)
+                named = headers.count_columns(heading.column_names(), columns)
                 tabular = _starts_table(rows[index:], is_first=index == 0)
                 padded = is_padded([delimiter.join(row.fields)], delimiter)
                 layout = _layout(replace(dialect, padded=padded), heading, rows)
-                rank = not named, not (named or tabular), row.line, -heading.width
+                rank = -named, not (named or tabular), row.line, -heading.width
                 ranked.append((rank, layout))
     if not ranked:
         return Layout(Dialect(), Heading(0, None, 0), 1)
@@ -70,13 +70,30 @@ def layout_by_header(stream: TextStream, columns: Sequence[str]) -> Layout:
 
 
 def read_batches(
-    stream: TextStream, layout: Layout, positions: Sequence[int]
+    stream: TextStream, layout: Layout, positions: Sequence[int], *, fixed: bool
 ) -> Iterator[list["pa.Array"]]:
-    """The chosen columns."""
-    for whole in stream.lines(_BATCH_CHARACTERS, layout.dialect.open_from):
-        chunk = _below_heading(stream.readable(whole), layout)
-        tidy = _parse_tidy(chunk.text, layout, positions)
-        yield tidy or _parse_untidy(chunk, layout, positions, stream.source)
+    """The chosen columns of the records."""
+    import pyarrow as pa
+
+    width = layout.heading.width
+    chunks = stream.lines(_BATCH_CHARACTERS, layout.dialect.open_from)
+    below = (_below_heading(stream.readable(chunk), layout) for chunk in chunks)
+    for chunk, following in pairwise(chain(below, [None])):
+        assert chunk is not None
+        is_plain = following or not _ends_in_footer(chunk.text, layout)
+        if is_plain and (tidy := _parse_tidy(chunk.text, layout, positions)):
+            yield tidy
+            continue
+        rows = _parse_untidy(chunk, layout, stream.source)
+        if not following:
+            rows = asides.without_footers(rows, width, stream.source, fixed=fixed)
+        yield [pa.array([cells[position] for cells in rows], pa.string()) for position in positions]
+
+
+def _ends_in_footer(text: str, layout: Layout) -> bool:
+    last = Chunk(text.rstrip().rpartition("\n")[2], 1)
+    rows = map(layout.dialect.cells, layout.dialect.rows(last))
+    return any(asides.is_footer(cells, layout.heading.width) for cells in rows)
 
 
 def _starts_table(rows: Sequence[Row], *, is_first: bool) -> bool:
@@ -119,12 +136,13 @@ def _parse_tidy(text: str, layout: Layout, positions: Sequence[int]) -> list["pa
     from pyarrow import csv
 
     dialect, heading = layout.dialect, layout.heading
-    blank = rf'[ \t"{re.escape(dialect.delimiter)}]*+(?:[\r\n]|\Z)'
+    gap = rf'[^\S\r\n]|["{re.escape(dialect.delimiter)}]'
+    filler = rf"(?:(?>{gap}|{asides.FILLER}(?={gap}|\s|\Z)))*+(?:[\r\n]|\Z)"
     first_name = re.escape(heading.names[0]) if heading.names else "(?!)"
     header = rf'"?{first_name}"?(?:[{re.escape(dialect.delimiter)}\r\n]|\Z)'
     if (
         not (positions and dialect.delimiter.isascii() and dialect.is_regular(text))
-        or re.search(rf"\n(?!\Z)(?:{blank}|{header}|\ufeff)", "\n" + text)
+        or re.search(rf"\n(?!\Z)(?:{filler}|{header}|\ufeff)", "\n" + text)
         or ("\r" in text and text.count("\r") != text.count("\r\n"))
     ):
         return None
@@ -146,16 +164,12 @@ def _parse_tidy(text: str, layout: Layout, positions: Sequence[int]) -> list["pa
     return [table[names[position]].combine_chunks() for position in positions]
 
 
-def _parse_untidy(
-    chunk: Chunk, layout: Layout, positions: Sequence[int], source: Source
-) -> list["pa.Array"]:
-    import pyarrow as pa
-
+def _parse_untidy(chunk: Chunk, layout: Layout, source: Source) -> list[list[str]]:
     dialect, heading = layout.dialect, layout.heading
     records = []
     for row in dialect.rows(chunk):
         cells = dialect.cells(row)
-        if is_blank(row) or heading.is_repeated_in(cells):
+        if asides.is_filler(cells) or heading.is_repeated_in(cells):
             continue
         if dialect.has_open_quote(row):
             raise source.error(OPEN_QUOTE, row.line)
@@ -166,4 +180,4 @@ def _parse_untidy(
                 row.line,
             )
         records.append(cells + [""] * (heading.width - len(cells)))
-    return [pa.array([cells[position] for cells in records], pa.string()) for position in positions]
+    return records

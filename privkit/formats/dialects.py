@@ -1,9 +1,11 @@
 """How a delimited file spells its rows: finding the dialect, splitting fields, quoting them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from privkit.formats.sources import Source
@@ -11,6 +13,8 @@ from privkit.formats.text import Chunk, count_lines, split_lines
 
 DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 60
+_DETECTED_LINES = 16
+_LONGEST_LINE = 400
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^,;\t| \r\n])"(?:[^"]++|"")*+(?:"|\Z)')
 _BACKSLASHED_QUOTE = re.compile(r'(?<![^,;\t|\r\n])"[^"\r\n]*\\"[^",;\t|\r\n]')
@@ -129,10 +133,11 @@ class Dialect:
 
 
 def guess_dialect(source: Source, sample: str) -> Dialect:
-    bare = [line for line in split_lines(_QUOTED.sub('"q"', sample)) if line.strip()][
-        :_SAMPLE_LINES
-    ]
-    delimiter = source.options.delimiter or _guess_delimiter(source, sample, bare)
+    # With the text of quoted cells taken out, each line is a row.
+    lines = split_lines(_QUOTED.sub('"q"', sample))
+    bare = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    declared = _DECLARATION.match(sample)
+    delimiter = source.options.delimiter or (declared[1] if declared else _detect(source, bare))
     return Dialect(
         delimiter,
         newline_of(bare[0] if bare else ""),
@@ -156,24 +161,21 @@ def usual_delimiter(format: str) -> str:
     return "\t" if format == "tsv" else ","
 
 
-def _guess_delimiter(source: Source, sample: str, bare: list[str]) -> str:
-    if declared := _DECLARATION.match(sample):
-        return declared[1]
-    shares = {mark: sum(mark in line for line in bare) for mark in DELIMITERS}
-    # The true delimiter is in every row, the header included; a decimal comma is not.
-    most = max(shares.values())
-    candidates = [mark for mark in DELIMITERS if shares[mark] == most > len(bare) // 3]
-    if source.format == "tsv" and (shares["\t"] or ("," in candidates and "," not in bare[0])):
-        return "\t"
-    if len(candidates) < 2:
-        return candidates[0] if candidates else usual_delimiter(source.format)
+def _detect(source: Source, lines: list[str]) -> str:
+    """CleverCSV's choice among the usual delimiters, or an error where that is in doubt."""
+    # It refuses NUL, and would try an apostrophe or a tilde as the quote.
+    lines = [re.sub(r"[\0\r\n'~]", "", line[:_LONGEST_LINE]) for line in lines]
+    rows_with = Counter(mark for line in lines for mark in DELIMITERS if mark in line)
+    most = max(rows_with.values(), default=0)
+    if 3 * most <= len(lines):  # One column, in which it would take any mark for a delimiter.
+        return usual_delimiter(source.format)
 
     import clevercsv
 
-    table = "".join(line[:2000] for line in bare)
-    found = clevercsv.Detector().detect(table, delimiters=candidates)
-    if found is None or not found.delimiter:
-        choices = " or ".join(map(repr, candidates))
+    rows = [line for line in lines if any(mark in line for mark in rows_with)]
+    found = clevercsv.Detector().detect("\n".join(rows[:_DETECTED_LINES]), delimiters=DELIMITERS)
+    if found is None or rows_with[found.delimiter] < most:
+        choices = " or ".join(map(repr, rows_with))
         raise source.error(f"the delimiter could be {choices}; give --delimiter")
     return str(found.delimiter)
 

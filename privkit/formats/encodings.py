@@ -16,9 +16,25 @@ _MARKS = {
     "utf-16-be": codecs.BOM_UTF16_BE,
 }
 _UNMARKED = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
+#: What text that is not Unicode may be in: Windows' code pages.
+CODE_PAGES = {
+    "cp1252": "Windows-1252 (Western)",
+    "cp1250": "Windows-1250 (Central European)",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1253": "Windows-1253 (Greek)",
+    "cp1254": "Windows-1254 (Turkish)",
+    "cp1255": "Windows-1255 (Hebrew)",
+    "cp1256": "Windows-1256 (Arabic)",
+    "cp1257": "Windows-1257 (Baltic)",
+    "cp932": "Windows-932 (Japanese)",
+    "cp949": "Windows-949 (Korean)",
+    "gb18030": "GB18030 (Chinese)",
+}
+# Below this, chardet's choice of a code page is little better than chance.
+_MIN_CONFIDENCE = 0.05
 _LOOK_AHEAD_BLOCKS = 256
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
-_WORD_OUTSIDE_ASCII = re.compile(rb"[\xa1-\xff]{4,}")
+_SAMPLE_BYTES = 1 << 16
+_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 _WIDE = re.compile(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}")
 
 
@@ -49,34 +65,47 @@ def declared_encoding(source: Source, head: bytes) -> Encoding | None:
 
 
 def guess_encoding(source: Source, head: bytes) -> Encoding:
-    """UTF-8 or Windows-1252, judged where the first byte outside ASCII occurs."""
-    block = _first_block_outside_ascii(source) if _more_to_see(source, head) else head
-    first = _NOT_ASCII.search(block)
-    if first is None:
-        return Encoding()
-    sample = block[max(0, first.start() - 200) :][:65536]
-    as_utf8, _ = codecs.utf_8_decode(sample, "replace", len(block) < HEAD_BYTES)
-    broken = as_utf8.count("\ufffd") - sample.count("\ufffd".encode())
-    outside_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    # UTF-8 with a stray byte is still UTF-8: read otherwise, its accented names would be missed.
-    if 2 * broken <= outside_ascii:
+    """chardet's choice among UTF-8 and the code pages, or an error where that is in doubt."""
+    if not (sample := _sample(source, head)):
         return Encoding()
 
-    from charset_normalizer import from_bytes
+    import chardet
 
-    fits = from_bytes(sample, cp_isolation=["cp1252"], threshold=2, enable_fallback=False).best()
-    # Nearly any bytes fit Windows-1252, but only another script gives whole words of accents.
-    in_other_script = sum(map(len, _WORD_OUTSIDE_ASCII.findall(sample)))
-    if fits and 2 * in_other_script < len(_NOT_ASCII.findall(sample)):
-        return Encoding("cp1252")
-    raise source.error(
-        "it is binary data, or text that is not UTF-8, UTF-16 or Windows-1252; "
-        "give --encoding if it is text"
+    found = chardet.detect(
+        sample, include_encodings=["utf-8", *CODE_PAGES], compat_names=False, no_match_encoding=None
     )
+    name = found["encoding"]
+    if name == "utf-8":
+        return Encoding()
+    if name is None:
+        raise source.error("it is binary data, or text in an unusual encoding; give --encoding")
+    # Read in any code page, the accented names in the UTF-8 part would be garbled and missed.
+    runs = _NOT_ASCII.findall(sample)
+    if 4 * sum("\ufffd" not in run.decode(errors="replace") for run in runs) >= len(runs):
+        raise source.error(
+            "it mixes UTF-8 with other bytes; give --encoding utf-8 to be told their line"
+        )
+    if sample.decode(name, "replace") == sample.decode("cp1252", "replace"):
+        return Encoding("cp1252")  # The commonest of those that the sample cannot tell apart.
+    if found["confidence"] < _MIN_CONFIDENCE:
+        raise source.error(
+            f"the text could be {CODE_PAGES['cp1252']} or {CODE_PAGES[name]}; "
+            f"give --encoding cp1252 or --encoding {name}"
+        )
+    return Encoding(name)
 
 
-def _more_to_see(source: Source, head: bytes) -> bool:
-    return len(head) == HEAD_BYTES and head.isascii() and not locations.is_stream(source.location)
+def _sample(source: Source, head: bytes) -> bytes:
+    """The first line, and the first lines that are not ASCII, which the rest would drown out."""
+    block = head
+    if len(head) == HEAD_BYTES and head[:-4].isascii() and not locations.is_stream(source.location):
+        block = _first_block_outside_ascii(source)
+    if block.isascii() or not (first := _NOT_ASCII.search(block)):
+        return b""
+    lines = block[max(0, first.start() - 200) :][:_SAMPLE_BYTES].splitlines(keepends=True)
+    opening = head[:200].splitlines()[0]
+    telling = b"".join(line for line in lines if not line.isascii())
+    return (opening if opening.isascii() else b"") + b"\n" + telling
 
 
 def _first_block_outside_ascii(source: Source) -> bytes:
@@ -84,5 +113,5 @@ def _first_block_outside_ascii(source: Source) -> bytes:
         for _ in range(_LOOK_AHEAD_BLOCKS):
             block = stream.read(HEAD_BYTES)
             if not block or not block.isascii():
-                return block + stream.read(65536)
+                return block + stream.read(_SAMPLE_BYTES)
     return b""

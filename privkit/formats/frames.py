@@ -1,17 +1,14 @@
 """A table -> a DataFrame of numbers, dates, booleans and text, and back in its own spelling."""
 
-import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from privkit.errors import InputError
 from privkit.formats import ReadOptions, Table, open_table, table_format, write_table
-from privkit.formats.cells import read_numbers
 from privkit.formats.headers import find_column
 from privkit.formats.inference import type_columns
 from privkit.formats.kinds import DELIMITED
@@ -19,7 +16,6 @@ from privkit.formats.locations import Location
 from privkit.formats.options import TypeOptions as TypeOptions
 from privkit.formats.spelling import ColumnSpelling
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal|totale):?", re.IGNORECASE)
 _DTYPE_OF_OBJECTS = {
     "integer": "Int64",
     "floating": "Float64",
@@ -42,27 +38,11 @@ def read_frame(
 ) -> tuple[pd.DataFrame, Spelling]:
     """Read a whole table. A cell with two readings is an error that names its place."""
     table = open_table(location, reading)
-    semicolons = table.dialect is not None and table.dialect.delimiter == ";"
     frame = table.read().replace_schema_metadata().to_pandas(types_mapper=pd.ArrowDtype)
     # pandas stores a frame's row labels as a column of this name.
     frame = frame.drop(columns="__index_level_0__", errors="ignore")
-    if not table.typed and _ends_in_total(frame):
-        frame = frame.iloc[:-1]
-    frame, spelling = type_frame(frame, types, source=table.name, semicolons=semicolons)
+    frame, spelling = type_frame(frame, types, source=table.name, semicolons=table.semicolons)
     return frame, replace(spelling, table=table)
-
-
-def _ends_in_total(frame: pd.DataFrame) -> bool:
-    """Whether the last row is headed Total, and one of its numbers is the sum of those above."""
-    last = frame.iloc[-1].dropna() if len(frame) > 2 else ()
-    if not any(_TOTAL.fullmatch(cell.strip()) for cell in last):
-        return False
-    readings = (
-        read_numbers(pa.array(cells.array), mark).to_numpy(zero_copy_only=False)
-        for _, cells in frame.items()
-        for mark in (".", ",")
-    )
-    return any(np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3) for numbers in readings)
 
 
 def type_frame(

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import dropwhile, pairwise
 
 from privkit.formats.sources import Source
+from privkit.suggestions import nearest
 
 SAMPLE_ROWS = 100
 _TITLE_ROWS = 30
-_VALUE = re.compile(r"[-+(]?[$€£]? ?\d[\d\s.,:/()T+-]*[%Z€]?|\S+@\S+\.\w+|https?://\S+")
+VALUE = re.compile(r"[-+(]?[$€£]? ?\d[\d\s.,:/()T+-]*[%Z€]?|\S+@\S+\.\w+|https?://\S+")
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "unknown", "?", "-")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:-\d\d)?|\d{1,3}")
@@ -98,17 +98,25 @@ def find_column(names: Sequence[str], wanted: str) -> int | None:
 
 
 def has_columns(names: Sequence[str], wanted: Sequence[str]) -> bool:
-    return all(find_column(names, name) is not None for name in wanted)
+    return set(map(_fold, wanted)) <= set(map(_fold, names))
+
+
+def count_columns(names: Sequence[str], wanted: Sequence[str]) -> int:
+    """How many of the `wanted` are among the names."""
+    return len(set(map(_fold, names)) & set(map(_fold, wanted)))
+
+
+def no_such_column(names: Sequence[str], wanted: str) -> str:
+    meant = nearest(wanted, names, 0.7)
+    hint = f"; the nearest is {meant!r}" if meant else ""
+    return f"there is no column {wanted!r}{hint}"
 
 
 def require_columns(source: Source, names: Sequence[str], wanted: Sequence[str]) -> list[int]:
     positions = []
     for name in wanted:
-        position = find_column(names, name)
-        if position is None:
-            nearest = get_close_matches(name, names, n=1, cutoff=0.7)
-            hint = f"; the nearest is {nearest[0]!r}" if nearest else ""
-            raise source.error(f"there is no column {name!r}{hint}")
+        if (position := find_column(names, name)) is None:
+            raise source.error(no_such_column(names, name))
         positions.append(position)
     return positions
 
@@ -138,7 +146,7 @@ def _is_group_row(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
     names, rest = body[0], body[1:]
     return (
         len(set(filter(str.strip, row))) < len(set(filter(str.strip, names))) == extent(names)
-        and not any(_VALUE.fullmatch(name.strip()) for name in names)
+        and not any(VALUE.fullmatch(name.strip()) for name in names)
         and _heads_any_values(names, rest)
     )
 
@@ -151,7 +159,7 @@ def _column(rows: Sequence[Sequence[str]], position: int) -> list[str]:
 def _heads_values(cell: str, below: Sequence[str]) -> bool:
     """A word above numbers, dates or addresses, and not one that stands for a missing value."""
     is_word = cell.strip().casefold() not in _MISSING
-    return is_word and bool(below) and all(map(_VALUE.fullmatch, below))
+    return is_word and bool(below) and all(map(VALUE.fullmatch, below))
 
 
 def _heads_any_values(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
@@ -175,7 +183,7 @@ def _are_names(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
     is_data = False
     for position, cell in enumerate(map(str.strip, row)):
         below = _column(body, position)
-        if _VALUE.fullmatch(cell):
+        if VALUE.fullmatch(cell):
             is_year = _YEAR.fullmatch(cell) and below and not any(map(_YEAR.fullmatch, below))
             is_data |= not (is_year or (is_series and cell in periods))
         elif _heads_values(cell, below):

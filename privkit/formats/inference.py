@@ -25,6 +25,7 @@ _PROBE = 200
 _CODE = r"^(0\d[\d ]*|\+\d[\d ]{7,}|\d{16,})$"
 _VERSION = r"^\d\.\d\d?\.\d\d$"
 _MAX_STRAYS = 3
+_MANY = 12
 _Rule = TypeVar("_Rule")
 
 
@@ -205,20 +206,17 @@ def _refuse_strays(column: _Column) -> None:
         *(("numbers", cells.read_numbers, mark) for mark in (".", ",")),
         *(("dates", cells.read_dates, order) for order in ("dmy", "mdy")),
     ]
-    for kind, read, rule in (
-        readers if column.has_figures and len(counts) >= 4 * _MAX_STRAYS else ()
-    ):
-        if (
-            read(column.probe, rule).null_count > _MAX_STRAYS
-            or column.is_code
-            or column.has(_VERSION)
-        ):
+    if not column.has_figures or counts.sum() < _MANY:
+        return
+    # Among a few distinct numbers, a word that recurs is a category too: 1, 2, 3, more.
+    most = counts.sum() / 2 if len(counts) >= _MANY else max(2, counts.sum() / 1000)
+    for kind, read, rule in readers:
+        if read(column.probe, rule).null_count > _MAX_STRAYS:
             continue
+        if column.is_code or column.has(_VERSION):
+            return
         strays = read(column.present, rule).is_null()
-        if (
-            0 < pc.sum(strays).as_py() <= _MAX_STRAYS
-            and counts[np.asarray(strays)].sum() < counts.sum() / 2
-        ):
+        if 0 < pc.sum(strays).as_py() <= _MAX_STRAYS and counts[np.asarray(strays)].sum() < most:
             raise column.error(
                 strays,
                 f"the other cells are {kind} and this one is not; correct it, name it as a mark "
@@ -226,11 +224,17 @@ def _refuse_strays(column: _Column) -> None:
             )
 
 
+def _folded(text: pa.Array) -> pa.Array:
+    """Without letter case, a closing point, and look-alikes such as the no-break space."""
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.utf8_normalize(text, "NFKC")
+    return pc.utf8_lower(pc.ascii_rtrim(text, "."))
+
+
 def _categories(column: _Column, *, fold: bool) -> pa.Array:
-    """Trimmed text, with words that differ only in letter case spelt the commonest way."""
+    """Trimmed text. With `fold`, words that differ only in how they were typed are spelt alike."""
     distinct = column.text
-    groups = pc.dictionary_encode(pc.utf8_lower(pc.replace_substring(distinct, "\xa0", " ")))
-    if fold and len(groups.dictionary) < len(distinct):
+    if fold and len((groups := pc.dictionary_encode(_folded(distinct))).dictionary) < len(distinct):
         group = np.asarray(groups.indices)
         by_count = np.argsort(-column.counts, kind="stable")
         usual = by_count[np.unique(group[by_count], return_index=True)[1]][group]

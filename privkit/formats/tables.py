@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING
 
-from privkit.formats import delimited, headers, json_tables, locations
+from privkit.formats import asides, delimited, headers, json_tables, locations
 from privkit.formats.dialects import Dialect
 from privkit.formats.encodings import Encoding
 from privkit.formats.kinds import COLUMNAR, DELIMITED, ReadOptions
 from privkit.formats.sources import Source
-from privkit.formats.text import (
-    open_text,
-)
+from privkit.formats.text import open_text
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -40,6 +38,11 @@ class Table:
     @property
     def typed(self) -> bool:
         return self.format in COLUMNAR
+
+    @property
+    def semicolons(self) -> bool:
+        """Such files come from countries where 1.234 is as likely a thousand as one."""
+        return self.dialect is not None and self.dialect.delimiter == ";"
 
     def batches(self) -> Iterator["pa.RecordBatch"]:
         """The records, streamed from the start. There is always at least one batch."""
@@ -72,7 +75,7 @@ def open_table(
     columns: Sequence[str] | None = None,
     fixed: bool = False,
 ) -> Table:
-    """Open a table, or only its `columns`, leaving out titles, empty rows and repeated headers.
+    """Open a table, or only its `columns`, leaving out the rows that are not records.
 
     With `fixed`, no record changes how another is read: the layout comes from the first row that
     names the `columns`, and the encoding is never guessed from the records. A private statistic
@@ -111,9 +114,16 @@ def open_table(
         with ExitStack() as stack:
             # Finding every JSON key took a pass over the file, which need not be repeated.
             known = opened.names if is_json else columns
-            yield from batches_of(opener(stack, source, known, fixed))
+            yield from batches_of(opener(stack, _settled(source, opened), known, fixed))
 
     return Table(source.name, source.format, schema, opened.dialect, opened.encoding, batches)
+
+
+def _settled(source: Source, opened: _Opened) -> Source:
+    """The source with its encoding and delimiter given, so that they are worked out once."""
+    encoding = opened.encoding.name if opened.encoding else None
+    delimiter = opened.dialect.delimiter if opened.dialect else None
+    return replace(source, options=replace(source.options, encoding=encoding, delimiter=delimiter))
 
 
 def _open_delimited(
@@ -126,7 +136,7 @@ def _open_delimited(
         layout = delimited.guess_layout(stream)
     return _Opened(
         layout.heading.column_names(),
-        lambda positions: delimited.read_batches(stream, layout, positions),
+        lambda positions: delimited.read_batches(stream, layout, positions, fixed=fixed),
         dialect=layout.dialect,
         encoding=stream.encoding,
     )
@@ -169,20 +179,23 @@ def _open_workbook(
         raise source.error(f"there is no sheet {source.options.sheet!r}")
 
     def fit(heading: headers.Heading) -> tuple[int, bool, bool]:
-        found = [headers.find_column(heading.column_names(), name) for name in columns or ()]
-        return len(found) - found.count(None), heading.width > 1, heading.width > 0
+        found = headers.count_columns(heading.column_names(), columns or ())
+        return found, heading.width > 1, heading.width > 0
 
     best = max(fit(heading) for heading, _ in tables)
     tables = [table for table in tables if fit(table[0]) == best]
     if len(tables) > 1 and best[0] == len(columns or ()):
         raise source.error(f"{len(tables)} sheets hold a table; give --sheet")
     heading, rows = tables[0]
-    records = [row for row in rows[heading.rows :] if not heading.is_repeated_in(row)]
+    body = (row for row in rows[heading.rows :] if not heading.is_repeated_in(row))
+    padded = (row + [""] * (heading.width - len(row)) for row in body)
+    records = list(filterfalse(asides.is_filler, padded))
+    records = asides.without_footers(records, heading.width, source, fixed=fixed)
 
     def read(positions: Sequence[int]) -> Iterator[list["pa.Array"]]:
         for start in range(0, len(records), _SHEET_ROWS):
             part = records[start : start + _SHEET_ROWS]
-            yield _arrays([row[at] if at < len(row) else "" for row in part] for at in positions)
+            yield _arrays([row[at] for row in part] for at in positions)
 
     return _Opened(heading.column_names(), read)
 

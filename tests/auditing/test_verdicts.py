@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from privkit import UsageError
-from privkit.auditing import Limits, estimates, neighbours
+from privkit.auditing import estimates, neighbours
 from privkit.auditing.trials import run_trial
-from privkit.auditing.verdict import judge
+from privkit.auditing.verdict import Limits, judge
 
 NUMBERS = ["age", "hours", "wage"]
 

@@ -82,3 +82,17 @@ def test_booleans_and_missing_marks():
 def test_no_cells():
     cells = pa.array([], pa.string())
     assert len(read_numbers(cells, ",")) == len(read_dates(cells)) == len(is_missing(cells)) == 0
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["2024-02-29", "2023-02-29", "2024-01-31T23:59:59Z", "2024-01-31 08:05:00.25", "", None],
+)
+def test_a_date_reads_alike_beside_plain_and_other_spellings(cell):
+    beside = [read_dates(pa.array([cell, other]))[0] for other in ("2024-01-01", "1 May 2024")]
+    assert beside[0] == beside[1]
+
+
+def test_a_clock_time_can_stay_as_written():
+    cells = pa.array(["2025-01-01 00:30 +0100"])
+    assert [read_dates(cells, to_utc=utc)[0].as_py().year for utc in (True, False)] == [2024, 2025]

@@ -26,6 +26,9 @@ AS_SAVED = {
     "short row": TEXT.replace("Oslo,", "Oslo").encode(),
     "trailing delimiter": TEXT.replace("\n", ",\n").encode(),
     "joined exports": TEXT.replace("1\n", "1\n\ufeffcode,city,n\n").encode(),
+    "fenced": f"```csv\n{TEXT}```\n".encode(),
+    "units": TEXT.replace(",n\n", ",n\n-,,(kg)\n").encode(),
+    "ruled": TEXT.replace(",n\n", ",n\n----,----,---\n").encode(),
     "quoted": TEXT.replace("a b", '"a b"').replace("code", '"code"').encode(),
 }
 
@@ -43,6 +46,62 @@ def read(tmp_path):
 def test_files_as_saved_give_the_clean_table(read, form):
     assert read(AS_SAVED[form]) == CLEAN
     assert read(AS_SAVED[form], columns=list(CLEAN), fixed=True) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total,,3", ',Grand Total:,"1,003"\nAverage,,1.5', "\nSource: survey,,", "(3 rows)"]
+)
+def test_footers_are_left_out_or_with_fixed_refused(read, footer):
+    assert read(f"{TEXT}{footer}\n") == CLEAN
+    with pytest.raises(InputError, match="the last row holds totals or a note"):
+        read(f"{TEXT}{footer}\n", columns=["n"], fixed=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "knee,age\nTotal,61\nPartial,70\nTotal,58\n",
+        "firm,city\nShell,London\nEni,Rome\nTotal,Paris\n",
+        "first,second\n+,-\n-,-\n+++,+++\n",
+        "unit\nkg\n-\ncm\n",
+        "text,label\nhello,1\nbye,0\nRe: hello,\n",
+    ],
+)
+def test_records_that_resemble_asides_stay(read, text):
+    assert {len(cells) for cells in read(text).values()} == {3}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Hélène Lefèvre", "José Muñoz", "Jürgen Weiß"]),
+        ("cp1250", ["Łukasz Wiśniewski", "Małgorzata Dąbrowska", "Paweł Zając"]),
+        ("cp1251", ["Иван Петров", "Ольга Смирнова"]),
+        ("cp932", ["山田太郎", "佐藤さくら"]),
+    ],
+)
+def test_code_page_is_told_from_a_few_rows_among_many(read, encoding, names):
+    names = ["John Smith"] * 200 + names
+    text = "id,name\n" + "".join(f"{number},{name}\n" for number, name in enumerate(names))
+    assert read(text.encode(encoding))["name"] == names
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("1;ÅÄÖ;ÆØÅ".encode("cp1252"), "could be Windows-1252 .* give --encoding cp1252 or"),
+        ("a,b\n1,José était là\n".encode() + b"2,caf\xe9\n", "mixes UTF-8 with other bytes"),
+        (b"Export, March\n\nname;filed as\nAna Voss;Voss, Ana\n", "the delimiter could be"),
+    ],
+)
+def test_doubt_about_the_file_names_the_option(read, data, message):
+    with pytest.raises(InputError, match=message):
+        read(data)
+
+
+def test_with_fixed_a_misspelt_column_below_a_title_is_the_one_named(read):
+    with pytest.raises(InputError, match="no column 'citty'; the nearest is 'city'"):
+        read("Orders, 2025\n" + TEXT, columns=["code", "citty"], fixed=True)
 
 
 def test_with_fixed_and_no_columns_a_title_is_passed_over(read):
@@ -163,7 +222,7 @@ def test_sheet_is_chosen_by_its_columns_or_by_name(tmp_path):
     book.active.append(["Read me first"])
     for title, names in (("one", ["a", "b"]), ("two", ["c", "d"])):
         sheet = book.create_sheet(title)
-        for row in (["Title"], [], names, [1, 2.5]):
+        for row in (["Title"], [], names, [None, "kg"], [1, 2.5], ["Total", 2.5]):
             sheet.append(row)
     path = tmp_path / "a.xlsx"
     book.save(path)

@@ -154,6 +154,19 @@ def test_letter_case_and_padding_do_not_split_a_category():
     assert typed("Male", "male", " Male ", "FEMALE").tolist() == ["Male", "Male", "Male", "FEMALE"]
 
 
+def test_look_alikes_and_a_closing_point_do_not_split_a_category():
+    cells = ["self employed"] * 2 + ["self\xa0employed", "\uff53elf employed", "self employed."]
+    assert set(typed(*cells)) == {"self employed"}
+
+
+def test_among_few_numbers_a_lone_word_is_a_stray_and_a_recurring_one_a_category():
+    numbers = ["1", "2", "3"] * 5
+    with pytest.raises(InputError, match="data row 16: the other cells are numbers"):
+        typed(*numbers, "about 2")
+    assert typed(*numbers, "more", "more").tolist() == [*numbers, "more", "more"]
+    assert typed(*numbers, "#DIV/0!").isna().sum() == 1
+
+
 def test_python_objects_become_typed_columns():
     objects = {
         "day": [date(2024, 1, 31), None],
@@ -184,7 +197,7 @@ def test_parquet_keeps_its_types(tmp_path):
 
 def test_a_row_of_totals_is_no_record(read):
     assert read("firm,sales\na,1.5\nb,2\nTotal,3.5\n")[0]["sales"].tolist() == [1.5, 2]
-    assert read("firm,sales\na,1.5\nb,2\nTotal,9\n")[0]["sales"].tolist() == [1.5, 2, 9]
+    assert read("firm,sales\na,1.5\nTotal,9\nb,2\n")[0]["sales"].tolist() == [1.5, 9, 2]
 
 
 def test_a_header_alone_is_an_empty_frame(read):

@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from privkit.errors import PrivacyError
-from privkit.formats import check_output
-from privkit_cli.options import Decorator, force_option, reading_options
-from privkit_cli.type_options import type_options
-
-
-def _columns(flag: str, name: str, help: str) -> Decorator:
-    return click.option(flag, name, metavar="COLUMN", multiple=True, help=f"{help} Repeatable.")
+import privkit
+from privkit_cli.options import (
+    columns_option,
+    force_option,
+    ledger_option,
+    quiet_option,
+    table_options,
+)
 
 
 @click.command()
@@ -34,15 +34,17 @@ def _columns(flag: str, name: str, help: str) -> Decorator:
 @click.option(
     "--positive", metavar="CLASS", help="The target's class that fairness measures count."
 )
-@_columns("--protected", "protected", "Compare this column's groups.")
-@_columns("--quasi-identifier", "quasi_identifiers", "What an outsider may know, for k-anonymity.")
-@_columns("--sensitive", "sensitive", "What an outsider must not learn, for l-diversity.")
-@_columns("--identifier", "identifiers", "Treat as an identifier, beyond those recognised.")
-@_columns("--text", "text", "Treat as prose, beyond the columns recognised.")
+@columns_option("--protected", "protected", "Compare this column's groups.")
+@columns_option(
+    "--quasi-identifier", "quasi_identifiers", "What an outsider may know, for k-anonymity."
+)
+@columns_option("--sensitive", "sensitive", "What an outsider must not learn, for l-diversity.")
+@columns_option("--identifier", "identifiers", "Treat as an identifier, beyond those recognised.")
+@columns_option("--text", "text", "Treat as prose, beyond the columns recognised.")
 @click.option(
     "--text-only", is_flag=True, help="Check prose and identifiers, and not the other columns."
 )
-@_columns("--ignore", "ignore", "Leave out; the report says so.")
+@columns_option("--ignore", "ignore", "Do not compare this column; the report says so.")
 @click.option(
     "--spans", metavar="FILE", help="Labelled identifiers in the original's text, as JSON Lines."
 )
@@ -71,20 +73,25 @@ def _columns(flag: str, name: str, help: str) -> Decorator:
     type=float,
     help="The limit on members caught at 1% false alarms.  [default: 0.05]",
 )
+@click.option(
+    "--max-extra-copies",
+    type=float,
+    help="The share of rows that may be copied beyond the holdout's.  [default: 0.01]",
+)
 @click.option("--budget", metavar="NAME", help="Show what this privacy budget has spent.")
+@ledger_option
 @click.option(
     "--seed", type=click.IntRange(min=0), default=0, help="Seeds the audit's samples and models."
 )
-@reading_options
-@type_options
+@table_options
 @force_option
+@quiet_option
 def audit(
     original: str,
     release: str,
     outputs: tuple[str, ...],
-    max_auc: float | None,
-    max_caught: float | None,
     force: bool,
+    quiet: bool,
     **options: Any,
 ) -> None:
     """Report whether a release is safe, useful and fair.
@@ -97,22 +104,19 @@ def audit(
         --protected sex -o report.html
     privkit audit tickets.jsonl clean.jsonl --text-only -o report.json
     """
-    from privkit import auditing
     from privkit.auditing.report import report_format
+    from privkit.formats import check_output
 
     for output in outputs:
         report_format(output)
         check_output(
             output, force=force, inputs=[original, release, options["holdout"], options["spans"]]
         )
-    limits = auditing.Limits(**_given(auc=max_auc, caught=max_caught))
-    report = auditing.audit(original, release, limits=limits, **_given(**options))
+    given = {name: value for name, value in options.items() if value is not None}
+    report = privkit.audit(original, release, **given)
     for output in outputs or ["-"]:
         report.write(output, force=force)
-    click.echo(str(report), err=True)
+    if not quiet:
+        click.echo(str(report), err=True)
     if not report.passed:
-        raise SystemExit(PrivacyError.exit_status)
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+        raise SystemExit(privkit.PrivacyError.exit_status)
