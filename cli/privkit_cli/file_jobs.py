@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from privkit_cli.options import Decorator, combined, file_options
+from privkit_cli.options import (
+    Decorator,
+    columns_option,
+    combined,
+    file_options,
+    quiet_option,
+)
 
 if TYPE_CHECKING:
     from privkit.batch import Progress, Summary
@@ -49,33 +55,10 @@ policy_options = combined(
 
 detection_options = combined(
     policy_options,
-    click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        metavar="PATH",
-        help="Read only this column or field, such as messages[].content. Repeatable. "
-        "By default every one is read.",
+    columns_option(
+        "--column", "columns", "Read only this column, or a field such as messages[].content."
     ),
-    click.option(
-        "--keep-column",
-        "kept_columns",
-        multiple=True,
-        metavar="PATH",
-        help="Leave this column as it is, unread. Repeatable.",
-    ),
-    click.option(
-        "--drop-column",
-        "dropped_columns",
-        multiple=True,
-        metavar="PATH",
-        help="Leave this column out. Repeatable.",
-    ),
-    click.option(
-        "--subject",
-        metavar="COLUMN",
-        help="The column that says whom a record is about. The shift operator needs it.",
-    ),
+    columns_option("--keep-column", "keep_columns", "Leave this column as it is, unread."),
 )
 
 key_option = click.option(
@@ -119,7 +102,7 @@ batch_options = combined(
         metavar="BYTES",
         help="The input in one task. By default, about a second of work.",
     ),
-    click.option("-q", "--quiet", is_flag=True, help="Print no progress and no summary."),
+    quiet_option,
 )
 
 
@@ -132,8 +115,6 @@ def sources(inputs: Sequence[str]) -> Sequence[str]:
 def api_options(options: dict[str, Any]) -> dict[str, Any]:
     """The command line's options as the Python API names them."""
     options = dict(options)
-    rules = dict.fromkeys(options.pop("kept_columns", ()), "keep")
-    rules |= dict.fromkeys(options.pop("dropped_columns", ()), "drop")
     pairs = [
         pair.partition("=") for text in options.pop("label_map", ()) for pair in text.split(",")
     ]
@@ -144,7 +125,7 @@ def api_options(options: dict[str, Any]) -> dict[str, Any]:
 
         options["key"] = load_key(key_file)
     label_map = {theirs.strip(): ours.strip() for theirs, _, ours in pairs}
-    return {**options, "column_rules": rules or None, "label_map": label_map or None}
+    return {**options, "label_map": label_map or None}
 
 
 @contextmanager

@@ -1,89 +1,87 @@
-"""A text too long for one shard. Workers find its spans; one process spreads and replaces them.
+"""A text too long for one shard. Workers read its windows, and one process puts them together.
 
-So a name found in one window goes in the others too, and `number` counts through the whole text.
+That process runs the code that `privkit.scrub` runs on a long string, and only recalls what each
+window holds instead of reading it. So the two agree, and `number` counts through the whole text.
 """
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, cast
 
 from privkit.batch.job import Job
 from privkit.batch.listing import described
 from privkit.batch.summary import Counts
-from privkit.detection import Span
+from privkit.detection import Cell, Stretch, long_texts
 from privkit.formats.compression import compress
-from privkit.formats.rewriting import Window
+from privkit.formats.rewriting import Excerpt
+from privkit.long_text import LongText
 from privkit.scrubbing import Finding
 
-# The detector takes a window of this size in one go. A longer one costs it a pass to spread names.
-WINDOW_CHARACTERS = 96_000
 
-# Names are spread within this much text, which bounds the memory for a text of any length.
-SECTION_CHARACTERS = 16_000_000
-
-Found = tuple[Window, list[Span]]
-
-
-def find_in_window(job: Job, window: Window) -> bytes:
-    """The spans within the window. One that lies across a cut is replaced on both sides of it."""
-    text = window.text or ""
-    [spans] = job.scrubber.detect_names([window.before + text + window.after])
-    shift = len(window.before)
-    clipped = [
-        span._replace(start=max(span.start - shift, 0), end=min(span.end - shift, len(text)))
-        for span in spans
-    ]
-    return json.dumps([span for span in clipped if span.start < span.end]).encode()
+def read_windows(job: Job, excerpt: Excerpt) -> bytes:
+    """The spans of each window, by its offset from the excerpt's own start."""
+    detector, cell = job.scrubber.detector, Cell(excerpt.read())
+    starts = range(excerpt.start, excerpt.end, detector.window)
+    found = [(start - excerpt.start, detector.read_window(cell, start)) for start in starts]
+    return json.dumps(found).encode()
 
 
 def finish_document(
-    job: Job, name: str, parts: Iterable[tuple[Window, bytes]], counts: Counts
+    job: Job, name: str, first: Excerpt, parts: Iterator[tuple[Excerpt, bytes]], counts: Counts
 ) -> Iterator[bytes]:
-    """The job's output for the document, from what `find_in_window` gave."""
-    found = ((window, [Span(*span) for span in json.loads(data)]) for window, data in parts)
+    """The job's output for the document, from each excerpt and what `read_windows` gave for it."""
+    text = _ArrivingText(parts)
+
+    def counted() -> Iterator[Stretch]:
+        for stretch in job.scrubber.detect_long(cast(str, text)):
+            counts.tally.count("", Counter(span.label for span in stretch.spans))
+            text.forget(stretch.start)
+            yield stretch
+
     counts.tally.records = 1
-    replace = job.scrubber.replacer()
-    listing = _Listing(job, name)
-    for window, spans in _spread(job, found):
-        counts.tally.count("", Counter(span.label for span in spans))
-        if job.action == "scrub":
-            yield window.encoded(replace(window.text or "", spans))
-        elif job.action == "detect":
-            yield compress(listing.continued(window, spans).encode(), window.compression)
+    if job.action == "scrub":
+        splice, later = job.scrubber.replacer(), replace(first, is_first=False)
+        for start, part, spans in counted():
+            yield (later if start else first).encoded([splice(part, spans)])
+    else:
+        for part in _listing(job, name, counted()):
+            if job.action == "detect":
+                yield compress(part.encode(), first.compression)
+    if len(text) > long_texts.SECTION and job.scrubber.detector.spreading_labels:
+        counts.notes.append(
+            f"a name was looked for again only within the same {long_texts.SECTION:,} characters"
+        )
 
 
-def _spread(job: Job, found: Iterable[Found]) -> Iterator[Found]:
-    if not job.scrubber.uses_model:
-        yield from found
-        return
-    section: list[Found] = []
-    size = 0
-    for window, spans in found:
-        section.append((window, spans))
-        size += len(window.text or "")
-        if size >= SECTION_CHARACTERS or not window.after:
-            windows, spans_of = zip(*section, strict=True)
-            spread = job.scrubber.spread([window.text or "" for window in windows], spans_of)
-            yield from zip(windows, spread, strict=True)
-            section, size = [], 0
+class _ArrivingText(LongText):
+    """A text that takes in more excerpts whenever it is read past its end."""
+
+    def __init__(self, parts: Iterator[tuple[Excerpt, bytes]]) -> None:
+        super().__init__()
+        self._parts = parts
+        found: dict[int, list[Any]] = {}
+        self._found, self.recall = found, lambda start, _: found.pop(start)
+
+    def __getitem__(self, stretch: slice) -> str:
+        while stretch.stop > len(self) and (part := next(self._parts, None)):
+            excerpt, data = part
+            self._found.update((len(self) + start, spans) for start, spans in json.loads(data))
+            self.append(excerpt.read()[excerpt.start : excerpt.end])
+        return super().__getitem__(stretch)
 
 
-class _Listing:
-    """The document's one line of `detect` output, a window at a time."""
-
-    def __init__(self, job: Job, name: str) -> None:
-        self.job = job
-        self.opening = json.dumps({"file": name} if job.names_files else {})[:-1]
-        self.offset = 0
-        self.separator = ""
-
-    def continued(self, window: Window, spans: list[Span]) -> str:
-        text = window.text or ""
-        parts = [self.opening + ", " * self.job.names_files + '"spans": ['] * window.is_first
-        for start, end, label, score in spans:
-            at = self.offset
-            finding = Finding(None, at + start, at + end, label, score, text[start:end])
-            parts += [self.separator, json.dumps(described(finding, self.job.show_text))]
-            self.separator = ", "
-        self.offset += len(text)
-        return "".join(parts) + ("" if window.after else "]}\n")
+def _listing(job: Job, name: str, found: Iterable[Stretch]) -> Iterator[str]:
+    """The document's one line of `detect` output."""
+    yield json.dumps({"file": name, "spans": []} if job.names_files else {"spans": []})[:-2]
+    separator = ""
+    for at, text, spans in found:
+        findings = (
+            Finding(None, at + start, at + end, label, score, text[start:end])
+            for start, end, label, score in spans
+        )
+        if job.action == "detect" and spans:
+            yield separator + json.dumps([described(f, job.show_text) for f in findings])[1:-1]
+            separator = ", "
+    yield "]}\n"

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
 from typing import Any
 
 from privkit.batch.file_names import labelled
@@ -11,7 +13,8 @@ from privkit.detection import Span, column_label
 from privkit.errors import InputError
 from privkit.formats.rewriting import LEFT_OUT
 from privkit.formats.sources import Source
-from privkit.scrubbing import RecordError, Rows, Scrubber, Tally
+from privkit.long_text import LongText
+from privkit.scrubbing import RecordError, Rows, Scrubber, Tally, WithLongTexts
 
 Wrap = Callable[[list[Any]], Any]
 
@@ -19,13 +22,15 @@ Wrap = Callable[[list[Any]], Any]
 class ScrubbingEditor:
     """An `Editor` for one piece."""
 
-    def __init__(self, job: Job, source: Source) -> None:
+    def __init__(self, job: Job, source: Source, piece_name: str) -> None:
         self.job = job
         self.source = source
         self.unit = "line"
         self.chosen = job.scrubber
         self.everything = job.scrubber.for_columns(None)
         self.counts = Counts()
+        self._long_texts: dict[str, LongText] = {}
+        self._long_text_names = (f"{piece_name}-{number}" for number in count())
 
     def values(self, values: list[Any], places: Sequence[int]) -> list[Any]:
         return self._records(self.chosen, values, places, lambda values: values)
@@ -78,6 +83,12 @@ class ScrubbingEditor:
         half = len(batch) // 2
         halves = self.batch(batch[:half], first_place), self.batch(batch[half:], first_place + half)
         return pa.concat_batches(halves)
+
+    def long_texts(self, texts: dict[str, LongText]) -> None:
+        self._long_texts = texts
+        if self.job.scratch and self.job.scratch.keeps_parts:
+            for text, name in zip(texts.values(), self._long_text_names, strict=False):
+                text.recall = partial(self.job.scratch.recall, name)
 
     def margins(
         self, texts: Sequence[str], places: Sequence[int], captions: Sequence[str] = ()
@@ -148,7 +159,10 @@ class ScrubbingEditor:
 
     def _apply(self, scrubber: Scrubber, batch: Any, places: Sequence[int]) -> tuple[Any, Tally]:
         edit = scrubber.restore_batch if self.job.action == "restore" else scrubber.scrub_batch
-        return edit(batch)
+        return edit(self._opened(batch))
+
+    def _opened(self, batch: Any) -> Any:
+        return WithLongTexts(batch, self._long_texts) if self._long_texts else batch
 
     def _margin_spans(self, texts: Sequence[str], captions: Sequence[str]) -> list[list[Span]]:
         spans = self.everything.detect_names(texts)

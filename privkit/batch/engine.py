@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import IO, Any
 
 from privkit.batch import executors
@@ -48,8 +48,12 @@ def run(
     counts: list[Counts] = []
     with ExitStack() as stack:
         tasks = stack.enter_context(closing(_plan(job, files, saved)))
-        first = list(islice(tasks, _TASKS_WORTH_A_POOL))
-        executor = stack.enter_context(_executor(job, running, files, len(first)))
+        first: list[Task] = []
+        is_large = False
+        while not is_large and (task := next(tasks, None)):
+            first.append(task)
+            is_large = len(first) == _TASKS_WORTH_A_POOL or _ends_in_a_lull(task)
+        executor = stack.enter_context(_executor(job, running, files, is_large=is_large))
         results = _in_order(job, chain(first, tasks), executor, saved)
         for name, same_file in groupby(results, lambda done: done[0].name.partition(".")[0]):
             group = iter(same_file)
@@ -103,16 +107,16 @@ def _expanded_size(file: PlannedFile) -> int:
 
 
 def _executor(
-    job: Job, running: Running, files: Sequence[PlannedFile], first_tasks: int
+    job: Job, running: Running, files: Sequence[PlannedFile], *, is_large: bool
 ) -> AbstractContextManager[Executor]:
     if running.scheduler is not None:
         return executors.dask_cluster(job, running.scheduler)
     workers = 1
-    if first_tasks >= _TASKS_WORTH_A_POOL:
+    if is_large:
         workers = running.workers or executors.usable_cores()
         if all(file.input.size is not None for file in files):
             work = sum(_expanded_size(file) + _COST_OF_A_FILE for file in files)
-            workers = min(workers, max(first_tasks, work // job.shard_size))
+            workers = min(workers, max(_TASKS_WORTH_A_POOL, work // job.shard_size))
     if workers > 1:
         return executors.process_pool(job, workers)
     return nullcontext(executors.in_this_process(job))
@@ -125,11 +129,15 @@ def _in_order(
     for task in tasks:
         result = job.scratch.load(task.name) if job.scratch and task.name in saved else None
         under_way.append((task, _ready(result) if result else executor.submit(task)))
-        while len(under_way) >= executor.capacity():
+        while len(under_way) >= (1 if _ends_in_a_lull(task) else executor.capacity()):
             first, pending = under_way.popleft()
             yield first, pending()
     for task, pending in under_way:
         yield task, pending()
+
+
+def _ends_in_a_lull(task: Task) -> bool:
+    return isinstance(task, Shard) and task.piece.ends_in_a_lull
 
 
 def _ready(result: Result) -> Pending:

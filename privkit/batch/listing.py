@@ -15,8 +15,8 @@ _EXAMINED_RECORDS = 200
 
 
 class ListingEditor(ScrubbingEditor):
-    def __init__(self, job: Job, source: Source, name: str) -> None:
-        super().__init__(job, source)
+    def __init__(self, job: Job, source: Source, piece_name: str, name: str) -> None:
+        super().__init__(job, source, piece_name)
         self.name = name
         self.units: dict[str, int] = {}
         self.found: list[tuple[tuple[int, int], dict[str, Any]]] = []
@@ -42,7 +42,7 @@ class ListingEditor(ScrubbingEditor):
             part = (
                 Rows(batch.header, batch.rows[:room]) if isinstance(batch, Rows) else batch[:room]
             )
-        findings, tally = scrubber.detect_batch(part)
+        findings, tally = scrubber.detect_batch(self._opened(part))
         for found, place in zip(findings, places, strict=False):
             self._list(found, place)
         if self.job.action == "scan":

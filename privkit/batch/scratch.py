@@ -7,16 +7,17 @@ of the settings and of every input's size and time, so the work of two runs is n
 import json
 import secrets
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from privkit.batch.summary import Counts
 from privkit.errors import PrivkitError
 from privkit.formats import locations
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass
@@ -87,20 +88,28 @@ class Scratch:
                 "output must be URLs or paths that every worker shares"
             )
 
-    def put(self, location: str, data: bytes) -> None:
+    def put(self, location: str, *parts: bytes) -> None:
         """Write a file whole, even if two workers were given the same task."""
         is_url = locations.is_url(location)
         draft = location if is_url else self.at(f"{secrets.token_hex(8)}.tmp")
         locations.make_parents(draft)
         with locations.open_file(draft, "wb") as file:
-            file.write(data)
+            file.writelines(parts)
         if not is_url:
             locations.move(draft, location)
 
     def save(self, name: str, result: Result) -> None:
         details = {"counts": list(map(asdict, result.counts)), "staged": result.staged}
-        body = json.dumps(details).encode() + b"\n" + result.data
-        self.put(self.at(f"parts/{name}"), b"%08x" % zlib.crc32(body) + body)
+        line = json.dumps(details).encode() + b"\n"
+        self.put(self.at(f"parts/{name}"), _checksum(line, result.data), line, result.data)
+
+    def recall(self, name: str, offset: int, find: Callable[[], list[Any]]) -> list[Any]:
+        """The spans in one window of a long string, found once however often the run is stopped."""
+        if saved := self.load(f"{name}-{offset}"):
+            return list(json.loads(saved.data))
+        spans = find()
+        self.save(f"{name}-{offset}", Result(json.dumps(spans).encode()))
+        return spans
 
     def saved_names(self) -> set[str]:
         parts = self.at("parts")
@@ -110,10 +119,9 @@ class Scratch:
         """None if the part is damaged, as after a power cut, or a file that it wrote is."""
         try:
             with locations.open_file(self.at(f"parts/{name}")) as file:
-                checksum, body = file.read(8), file.read()
-            if checksum != b"%08x" % zlib.crc32(body) or not body:
+                checksum, line, data = file.read(8), file.readline(), file.read()
+            if checksum != _checksum(line, data) or not line:
                 return None
-            line, _, data = body.partition(b"\n")
             details = json.loads(line)
             for staged, size in details["staged"].items():
                 if locations.size_and_version(self.staged(staged))[0] != size:
@@ -130,3 +138,7 @@ class Scratch:
     def remove(self) -> None:
         locations.remove(self.at("started"))  # Tells a worker that is still busy to write no more.
         locations.remove(self.root)
+
+
+def _checksum(line: bytes, data: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(data, zlib.crc32(line))

@@ -2,7 +2,7 @@
 
 import io
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -16,9 +16,10 @@ from privkit.batch.job import Job
 from privkit.batch.listing import ListingEditor
 from privkit.batch.scratch import Result
 from privkit.batch.summary import Counts
+from privkit.detection import long_texts
 from privkit.errors import InputError, PrivkitError
 from privkit.formats.compression import compress
-from privkit.formats.rewriting import Piece, Window, cut
+from privkit.formats.rewriting import Excerpt, Piece, Windows, cut
 
 # Output waits for a chosen column to appear, since a misspelt one would let everything through.
 _MOST_WITHHELD_BYTES = 64_000_000
@@ -33,10 +34,8 @@ class PlannedFile:
 
     def pieces(self, job: Job) -> Iterator[Piece]:
         by_line = job.by_line or job.sample is not None
-        size = job.shard_size
-        if self.input.source.format == "text" and not by_line and job.scrubber.uses_model:
-            size = min(size, documents.WINDOW_CHARACTERS)
-        return cut(self.input.source, size, lines=by_line, compression=self.compression)
+        windows = None if by_line else Windows(job.scrubber.detector.window, long_texts.MARGIN)
+        return cut(self.input.source, job.shard_size, windows=windows, compression=self.compression)
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Shard:
         return replace(self, piece=self.piece.for_worker())
 
     def do(self, job: Job) -> Result:
-        return _edit(job, self.file, self.piece)
+        return _edit(job, self.file, self.piece, self.name)
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,9 @@ class SmallFiles:
 
     def do(self, job: Job) -> Result:
         result = Result()
-        for file in self.files:
+        for index, file in enumerate(self.files, int(self.name)):
             output = io.BytesIO()
-            result.counts.append(assemble(job, file, _edited_pieces(job, file), output))
+            result.counts.append(assemble(job, file, _edited_pieces(job, file, index), output))
             if file.is_staged and job.scratch:
                 job.scratch.put(job.scratch.staged(file.name), output.getvalue())
                 result.staged[file.name] = output.tell()
@@ -106,13 +105,15 @@ def assemble(
             counts.add(result.counts[0])
             on_piece(piece, counts)
             yield piece, result.data
+            if piece.ends_in_a_lull:
+                output.flush()
 
     parts = counted()
     first = next(parts)
     parts = chain([first], parts)
-    if _is_part_of_document(first[0]):
-        windows = cast(Iterable[tuple[Window, bytes]], parts)
-        output.writelines(documents.finish_document(job, file.name, windows, counts))
+    if isinstance(first[0], Excerpt):
+        excerpts = cast(Iterator[tuple[Excerpt, bytes]], parts)
+        output.writelines(documents.finish_document(job, file.name, first[0], excerpts, counts))
         return counts
     data = _once_columns_are_met(job, file, (data for _, data in parts), counts)
     if job.action in ("scrub", "restore"):
@@ -122,15 +123,15 @@ def assemble(
     return counts
 
 
-def _edit(job: Job, file: PlannedFile, piece: Piece) -> Result:
+def _edit(job: Job, file: PlannedFile, piece: Piece, name: str) -> Result:
     source = file.input.source
     try:
-        if isinstance(piece, Window) and _is_part_of_document(piece):
-            return Result(documents.find_in_window(job, piece), [Counts(notes=piece.remarks)])
+        if isinstance(piece, Excerpt):
+            return Result(documents.read_windows(job, piece), [Counts(notes=piece.remarks)])
         if job.action in ("scrub", "restore"):
-            editor = ScrubbingEditor(job, source)
+            editor = ScrubbingEditor(job, source, name)
             return Result(piece.rewrite(editor), [editor.finished()])
-        lister = ListingEditor(job, source, file.name)
+        lister = ListingEditor(job, source, name, file.name)
         replace(piece, compression=None).rewrite(lister)
         return Result(compress(lister.lines(), piece.compression), [lister.finished()])
     except (PrivkitError, OSError):
@@ -141,18 +142,14 @@ def _edit(job: Job, file: PlannedFile, piece: Piece) -> Result:
         raise PrivkitError(f"{source.name}: stopped by an unexpected {cause}") from error
 
 
-def _edited_pieces(job: Job, file: PlannedFile) -> Iterator[tuple[Piece, Result]]:
-    for piece in file.pieces(job):
-        result = _edit(job, file, piece)
+def _edited_pieces(job: Job, file: PlannedFile, index: int) -> Iterator[tuple[Piece, Result]]:
+    for number, piece in enumerate(file.pieces(job)):
+        result = _edit(job, file, piece, f"{index}.{number}")
         yield piece, result
         if job.sample is not None:
             if (left := job.sample - result.counts[0].tally.records) <= 0:
                 return
             job = replace(job, sample=left)
-
-
-def _is_part_of_document(piece: Piece) -> bool:
-    return isinstance(piece, Window) and not piece.is_whole
 
 
 def _once_columns_are_met(

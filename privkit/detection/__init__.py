@@ -5,6 +5,7 @@ from privkit.detection.headers import column_label
 from privkit.detection.merging import merge
 from privkit.detection.settings import LANGUAGES, CustomPattern, Settings
 from privkit.detection.spans import Cell, Span
+from privkit.detection.stretches import Stretch
 
 __all__ = [
     "LANGUAGES",
@@ -13,6 +14,7 @@ __all__ = [
     "Detector",
     "Settings",
     "Span",
+    "Stretch",
     "column_label",
     "merge",
 ]

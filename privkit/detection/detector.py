@@ -1,23 +1,20 @@
 """Records in, spans out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from privkit.detection import labels
+from privkit.detection import labels, long_texts
 from privkit.detection.headers import column_label, read_header
-from privkit.detection.merging import merge
 from privkit.detection.settings import Settings
-from privkit.detection.spans import Cell, Span, moved
+from privkit.detection.spans import Cell, Span
+from privkit.detection.stretches import PackedSpans, Stretch
 from privkit.detection.vocabulary import ROLE, ROW_KEY, TIMESTAMP
 from privkit.errors import UsageError
 
 if TYPE_CHECKING:
     from privkit.detection.engine import Engine
-
-_WINDOW = 1 << 17  # characters that are in work at once
-_MARGIN = 4096  # of context on each side of a window
 
 
 class Detector:
@@ -25,6 +22,8 @@ class Detector:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
+        #: A longer text is read in windows of this many characters.
+        self.window = long_texts.window_for(self.settings.model)
         #: A record without a span of these labels is the same after `spread`.
         self.spreading_labels = labels.RECURRING & {*self.settings.thresholds, *self.settings.deny}
 
@@ -37,7 +36,7 @@ class Detector:
         known = dict(zip(distinct, self.detect_cells(distinct), strict=True))
         found = [[list(known[cell]) for cell in record] for record in records]
         return [
-            self.spread(record, spans) if len(record) > 1 else spans
+            list(map(list, self.spread(record, spans))) if len(record) > 1 else spans
             for record, spans in zip(records, found, strict=True)
         ]
 
@@ -45,27 +44,44 @@ class Detector:
         """The spans of texts that are each a record."""
         return [spans for (spans,) in self.detect([[Cell(text, column)] for text in texts])]
 
-    def detect_cells(self, cells: Sequence[Cell]) -> list[list[Span]]:
+    def detect_cells(self, cells: Sequence[Cell]) -> list[Sequence[Span]]:
         """The spans of each cell by itself."""
-        found: list[list[Span]] = []
+        found: list[Sequence[Span]] = []
         first, size = 0, 0
         for index, cell in enumerate(cells):
             size += len(cell.text) + 32
-            if size > _WINDOW:
+            if size > self.window:
                 found += self._engine.find(cells[first:index], are_whole=True)
                 first, size = index, len(cell.text)
-                if size > _WINDOW:
-                    found.append(self._detect_long(cell))
+                if size > self.window:
+                    found.append(PackedSpans.of(self.detect_long(cell)))
                     first, size = index + 1, 0
-        return found + self._engine.find(cells[first:], are_whole=True)
+        found += self._engine.find(cells[first:], are_whole=True)
+        return found
 
-    def spread(self, cells: Sequence[Cell], spans: list[list[Span]]) -> list[list[Span]]:
+    def detect_long(self, cell: Cell) -> Iterator[Stretch]:
+        """The spans of a text that is longer than a window, a stretch at a time."""
+        found = long_texts.read_all(self._engine, cell, self.window)
+        if not self.spreading_labels:
+            return found
+        from privkit.detection.spreading import spread_in_long_text
+
+        return spread_in_long_text(self._engine, cell.text, found)
+
+    def read_window(self, cell: Cell, start: int) -> list[Span]:
+        """What `detect_long` asks a `LongText` to recall of the window at `start`."""
+        end = start + self.window
+        return long_texts.read_window(self._engine, cell, start, end, long_texts.MARGIN)
+
+    def spread(
+        self, cells: Sequence[Cell], spans: Sequence[Sequence[Span]]
+    ) -> Sequence[Sequence[Span]]:
         """One record's spans, with the further mentions of the names among them."""
         if not any(span.label in self.spreading_labels for found in spans for span in found):
             return spans
         from privkit.detection.spreading import spread
 
-        return spread(self._engine, cells, spans, _WINDOW)
+        return spread(self._engine, cells, spans, self.window)
 
     def only(self, thresholds: Mapping[str, float | None]) -> "Detector":
         """A detector of just these labels, made at once from what this one has loaded.
@@ -109,20 +125,3 @@ class Detector:
         from privkit.detection.engine import Engine
 
         return Engine(self.settings)
-
-    def _detect_long(self, cell: Cell) -> list[Span]:
-        """Window by window. Each gives the spans that start in its middle."""
-        text, found, start = cell.text, list[Span](), 0
-        while start < len(text):
-            first, end, margin = max(start - _MARGIN, 0), start + _WINDOW, _MARGIN
-            while True:
-                window = Cell(text[first : end + margin], cell.column)
-                (spans,) = self._engine.find([window], are_whole=False)
-                spans = [s for s in moved(spans, first) if s.end > start and s.start < end]
-                reached = spans[-1].end if spans else 0
-                if reached < end + margin - _MARGIN // 4 or end + margin >= len(text):
-                    break
-                margin *= 8  # a key block or a token runs on past the margin
-            found += spans
-            start = max(end, reached)
-        return self.spread([cell], [merge(found)])[0]

@@ -2,17 +2,19 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from privkit.formats import locations
 from privkit.formats.sources import Source, check_expansion
 
 _ROW_GROUP_BYTES = 16 << 20
 _MOST_BATCH_ROWS = 65536
+_PACKED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 @dataclass(frozen=True)
@@ -32,26 +34,32 @@ class ColumnarFile:
     reader: Any
     file: IO[bytes]
     size: int
+    is_mapped: bool = False  # What has been read stays in memory until the file is closed.
 
-    def batches(self, size: int, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
-        """Batches of about `size` bytes."""
+    def batches(
+        self, size: int, columns: Sequence[str] | None = None, *, first_group: int = 0
+    ) -> Iterator[pa.RecordBatch]:
+        """Batches of about `size` bytes, from the start of one of `groups`."""
         if self.storage.format == "parquet":
-            for group in range(self.reader.num_row_groups):
-                yield from self.row_group(group, size, columns)
+            for group in range(first_group, self.reader.num_row_groups):
+                yield from self._row_group(group, size, columns)
             return
-        stored = self.reader
-        if not self.storage.streamed:
-            stored = map(self.reader.get_batch, range(self.reader.num_record_batches))
-        for batch in stored:
+        for batch in self._stored_batches(first_group):
             yield from _sliced(batch if columns is None else batch.select(columns), size)
 
-    def bytes_up_to(self, rows: int) -> int:
-        """Roughly how much of the stored file these first rows take."""
+    def groups(self) -> Iterator[tuple[int, int]]:
+        """The rows and the unpacked bytes of each row group or stored batch."""
         if self.storage.format != "parquet":
-            return self.file.tell()
-        return int(self.size * rows // max(self.reader.metadata.num_rows, 1))
+            return ((batch.num_rows, _own_bytes(batch)) for batch in self._stored_batches(0))
+        groups = map(self.reader.metadata.row_group, range(self.reader.num_row_groups))
+        return ((group.num_rows, group.total_byte_size) for group in groups)
 
-    def row_group(
+    def _stored_batches(self, first: int) -> Iterable[pa.RecordBatch]:
+        if self.storage.streamed:
+            return cast(Iterable[pa.RecordBatch], self.reader)
+        return map(self.reader.get_batch, range(first, self.reader.num_record_batches))
+
+    def _row_group(
         self, group: int, size: int, columns: Sequence[str] | None = None
     ) -> Iterator[pa.RecordBatch]:
         details = self.reader.metadata.row_group(group)
@@ -66,8 +74,9 @@ class ColumnarFile:
 
 
 @contextmanager
-def open_columnar(source: Source) -> Iterator[ColumnarFile]:
-    with source.open_seekable() as file, _naming_damage(source):
+def open_columnar(source: Source, *, may_map: bool = False) -> Iterator[ColumnarFile]:
+    """With `may_map`, a local Arrow file's huge batches are not read until their rows are."""
+    with source.open_seekable() as file, naming_damage(source), ExitStack() as stack:
         size = file.seek(0, io.SEEK_END)
         file.seek(0)
         if source.format == "parquet":
@@ -78,9 +87,12 @@ def open_columnar(source: Source) -> Iterator[ColumnarFile]:
         streamed = file.read(6) != b"ARROW1"
         file.seek(0)
         reader = pa.ipc.open_stream(file) if streamed else pa.ipc.open_file(file)
-        yield ColumnarFile(
-            source, reader.schema, Storage("arrow", streamed=streamed), reader, file, size
-        )
+        is_local = isinstance(file, io.BufferedReader) and not locations.is_url(source.location)
+        is_mapped = may_map and is_local and not streamed
+        if is_mapped := is_mapped and size > reader.num_record_batches * _ROW_GROUP_BYTES:
+            reader = pa.ipc.open_file(stack.enter_context(pa.memory_map(source.location)))
+        storage = Storage("arrow", streamed=streamed)
+        yield ColumnarFile(source, reader.schema, storage, reader, file, size, is_mapped)
 
 
 def write_batches(
@@ -111,14 +123,17 @@ def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
 
 def to_bytes(batch: pa.RecordBatch) -> bytes:
     """A batch for another process. Pickling a slice would send all that it was cut from."""
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
+    sink = io.BytesIO()
+    with pa.ipc.new_stream(sink, batch.schema, options=_PACKED) as writer:
         writer.write_batch(batch)
-    return bytes(sink.getvalue())
+    return sink.getvalue()
 
 
-def from_bytes(data: bytes) -> pa.RecordBatch:
-    return pa.ipc.open_stream(data).read_next_batch()
+def from_bytes(data: bytes) -> Iterator[pa.RecordBatch]:
+    """The batches that `to_bytes` gave, one after another. Their schemas may differ."""
+    file = pa.BufferReader(data)
+    while file.tell() < len(data):
+        yield from pa.ipc.open_stream(file, options=pa.ipc.IpcReadOptions(use_threads=False))
 
 
 def _sliced(batch: pa.RecordBatch, size: int) -> Iterator[pa.RecordBatch]:
@@ -138,8 +153,13 @@ def _own_bytes(batch: pa.RecordBatch) -> int:
 
 
 def gathered(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[list[pa.RecordBatch]]:
-    group, held = [], 0
+    """Runs of about `size` bytes. A batch that is as large by itself stands alone."""
+    group: list[pa.RecordBatch] = []
+    held = 0
     for batch in batches:
+        if group and _own_bytes(batch) >= size:
+            yield group
+            group, held = [], 0
         group.append(batch)
         held += _own_bytes(batch)
         if held >= size:
@@ -157,7 +177,7 @@ def _codec(metadata: Any) -> str:
 
 
 @contextmanager
-def _naming_damage(source: Source) -> Iterator[None]:
+def naming_damage(source: Source) -> Iterator[None]:
     """Arrow's own messages can quote a value."""
     try:
         yield

@@ -161,6 +161,10 @@ class _RemoteFile(io.BufferedIOBase):
         with _store_errors(self.url):
             return cast(bytes, self.file.read(-1 if size is None else size))
 
+    def readline(self, size: int | None = -1) -> bytes:
+        with _store_errors(self.url):
+            return cast(bytes, self.file.readline())
+
     def write(self, data: Any) -> int:
         with _store_errors(self.url):
             return cast(int, self.file.write(data))

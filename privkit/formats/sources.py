@@ -2,7 +2,9 @@
 
 import io
 import os
+import select
 import sys
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +17,7 @@ from privkit.formats.compression import compression_in, decompressing
 from privkit.formats.kinds import FORMATS, ReadOptions, format_of
 
 HEAD_BYTES = 1 << 20
+_SECONDS_TO_FILL = 0.2
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,21 @@ class Source:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
 
     @contextmanager
-    def open(self) -> Iterator["ByteStream"]:
-        """The content from its start, decompressed if its first bytes say so."""
+    def open(self, *, follow: bool = False) -> Iterator["ByteStream"]:
+        """The content from its start, decompressed if its first bytes say so.
+
+        With `follow`, a slow pipe seems to end after a whole line, while `stored.is_paused`.
+        """
         with ExitStack() as stack:
             if self.location == locations.STANDARD_STREAM:
                 file: IO[bytes] = sys.stdin.buffer
             else:
                 file = stack.enter_context(locations.open_file(self.location))
-            stored = _Counted(file)
+            is_followed = follow and locations.is_stream(self.location) and _can_be_polled(file)
+            stored = _Followed(file) if is_followed else _Counted(file)
             stream = stack.enter_context(ByteStream(stored))
             if compression := compression_in(stream.head()):
+                stored.stop_following()
                 expanded = _Expanded(decompressing(stream, compression), stored, self)
                 stream = stack.enter_context(ByteStream(expanded))
             stream.stored, stream.compression = stored, compression
@@ -79,7 +87,11 @@ class _Counted(io.RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
         self.count = 0
-        self.ended = False
+        self.ended = self.is_paused = False
+        self.follows = True
+
+    def stop_following(self) -> None:
+        self.follows = self.is_paused = False
 
     def readable(self) -> bool:
         return True
@@ -91,6 +103,32 @@ class _Counted(io.RawIOBase):
         buffer[: len(data)] = data
         self.count += len(data)
         return len(data)
+
+
+class _Followed(_Counted):
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(file)
+        self.deadline: float | None = None
+
+    def readinto(self, buffer: Any) -> int:
+        size = 0
+        while size < len(buffer) and not (self.ended or self.is_paused):
+            data = cast(io.BufferedReader, self.file).read1(len(buffer) - size)
+            buffer[size : size + len(data)] = data
+            size += len(data)
+            self.ended = not data
+            self.deadline = self.deadline or time.monotonic() + _SECONDS_TO_FILL
+            patience = max(0, self.deadline - time.monotonic())
+            if self.follows and data.endswith(b"\n"):
+                self.is_paused = not select.select([self.file], [], [], patience)[0]
+        if self.is_paused:
+            self.deadline = None
+        self.count += size
+        return size
+
+
+def _can_be_polled(file: IO[bytes]) -> bool:
+    return os.name == "posix" and isinstance(file, io.BufferedReader)
 
 
 class _Expanded(_Counted):

@@ -12,6 +12,7 @@ from privkit.formats.encodings import Encoding, declared_encoding, guess_encodin
 from privkit.formats.sources import ByteStream, Source
 
 _SAMPLE_BYTES = 1 << 18
+_WITHIN_QUOTES = '"\n'
 _CONTROL = re.compile(r"[\0-\x06\x0e-\x19]")
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"PAR1\x15", b"ARROW1\0", b"SQLite format 3\0")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
@@ -33,7 +34,7 @@ class TextStream:
     source: Source
     encoding: Encoding
     sample: str = field(repr=False)  # The start of the text, left unread.
-    file: io.TextIOWrapper
+    file: io.TextIOBase
     bytes: ByteStream
     guessed: bool
 
@@ -49,21 +50,34 @@ class TextStream:
     ) -> Iterator[Chunk]:
         """Whole lines, about `size` characters at a time.
 
-        `open_from(text, start)` tells where a field begins that the text leaves unfinished.
+        `open_from(text, start)` tells where a field begins that the text leaves unfinished. An
+        empty chunk tells that a pipe which is followed has nothing more for now.
         """
-        line = 1
-        while text := self._read_lines(size, line):
-            start: int | None = 0
-            while open_from and start is not None and (start := open_from(text, start)) is not None:
+        line, stored = 1, self.bytes.stored
+        while (text := self._read_lines(size, line)) or stored.is_paused:
+            if open_from and (start := open_from(text, 0)) is not None:
                 place = line + count_lines(text[:start])
-                if len(text) - start > limits.RECORD_CHARACTERS:
-                    raise self.source.error(f"a quote is open and {limits.RECORD_TOO_LONG}", place)
-                more = self._read_lines(len(text) - start, place)
-                if not more:
-                    break
-                text += more
+                text = "".join(
+                    [text, *self._rest_of_row(size, open_from, place, len(text) - start)]
+                )
             yield Chunk(text, line)
             line += count_lines(text)
+            stored.is_paused &= bool(text)
+
+    def _rest_of_row(
+        self, size: int, open_from: Callable[[str, int], int | None], line: int, length: int
+    ) -> Iterator[str]:
+        """Lines until no quote is open. The open field starts at `line` and has `length` so far."""
+        step = 0  # A row usually ends within a line or two.
+        while length <= limits.RECORD_CHARACTERS:
+            more = self._read_lines(step, line)
+            yield more
+            start = open_from(_WITHIN_QUOTES + more, 0)
+            if start is None or not more:
+                return
+            length = length + len(more) if start == 0 else len(more) - start
+            step = min(2 * step + 256, size)
+        raise self.source.error(f"a quote is open and {limits.RECORD_TOO_LONG}", line)
 
     def _read_lines(self, size: int, line: int) -> str:
         text = self.file.read(size)
@@ -74,9 +88,9 @@ class TextStream:
 
 
 @contextmanager
-def open_text(source: Source, *, guess: bool = True) -> Iterator[TextStream]:
+def open_text(source: Source, *, guess: bool = True, follow: bool = False) -> Iterator[TextStream]:
     """Without `guess`, nothing past the first bytes has a say in how the file is read."""
-    with source.open() as stream:
+    with source.open(follow=follow) as stream:
         head = stream.head()
         encoding = declared_encoding(source, head)
         if head.startswith(_BINARY_STARTS) or (encoding is None and guess and _is_binary(head)):

@@ -10,6 +10,7 @@ from privkit.scrubbing.policy import POLICY_NAMES, Policy
 from privkit.scrubbing.policy_file import load_policy, policy_rules, policy_text
 from privkit.scrubbing.results import Finding, RecordError, Tally
 from privkit.scrubbing.scrubber import Scrubber
+from privkit.scrubbing.walking.long_texts import WithLongTexts
 from privkit.scrubbing.walking.rows import Rows
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ __all__ = [
     "ScrubbingFilter",
     "Tally",
     "Vault",
+    "WithLongTexts",
     "detect",
     "load_key",
     "load_policy",

@@ -69,7 +69,7 @@ def reads(detector: Detector, place: Place, kind: Kind) -> bool:
 
 
 def token_lookalikes(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in TOKEN_LIKE.finditer(text)] if ":pk" in text else []
+    return [match.span() for match in TOKEN_LIKE.finditer(str(text))] if ":pk" in text else []
 
 
 def mark_lookalikes(fields: Iterable[Field], lookalikes: Lookalikes) -> None:

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import compress, groupby
 from operator import itemgetter
+from typing import cast
 
-from privkit.detection import Span
+from privkit.detection import Span, long_texts
+from privkit.detection.stretches import stretches
 from privkit.errors import InputError, PrivkitError
+from privkit.long_text import LongText
 from privkit.scrubbing.keys import Key
 from privkit.scrubbing.operators import Choice, Encrypt, Operator, Record
 from privkit.scrubbing.policy import Policy
@@ -31,6 +34,12 @@ class Rewriter:
         self._replace: dict[str, Replace] = {}
 
     def splice(self, text: str, spans: Sequence[Span], record: Record) -> str:
+        if len(text) <= long_texts.WINDOW:
+            return self._splice(text, spans, record)
+        parts = (self._splice(part.text, part.spans, record) for part in stretches(text, spans))
+        return cast(str, LongText(parts)) if isinstance(text, LongText) else "".join(parts)
+
+    def _splice(self, text: str, spans: Sequence[Span], record: Record) -> str:
         pieces: list[str] = []
         done = 0
         for start, end, label, _ in spans:
@@ -66,7 +75,7 @@ class Rewriter:
             edits = field.edits
             for at, text, spans in hits(field):
                 entry = known.get(text)
-                if entry is None or entry[0] is not spans:
+                if entry is None or entry[0] != spans:
                     entry = known[text] = spans, self.splice(text, spans, record)
                 edits[at] = entry[1]
 

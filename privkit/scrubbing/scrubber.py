@@ -1,14 +1,15 @@
 """The Scrubber: a policy and a key, to use again and again."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from privkit.detection import Cell, Span
+from privkit.detection import Cell, Detector, Span, Stretch
 from privkit.errors import UsageError
 from privkit.scrubbing import reporting
 from privkit.scrubbing.engine import Columns, Engine
+from privkit.scrubbing.finding import with_lookalikes
 from privkit.scrubbing.fingerprints import fingerprint
 from privkit.scrubbing.keys import HOW_TO_GET_A_KEY, Key, KeySource, load_key
 from privkit.scrubbing.operators import Operator, Record
@@ -148,12 +149,6 @@ class Scrubber:
         restored, gathered = self._engine.restore(restorer, walk_batch, batch, self.columns)
         return restored, reporting.tally(gathered)
 
-    def scrub_schema(self, schema: Any) -> Any:
-        """The Arrow schema that every batch with `schema` has once scrubbed."""
-        import pyarrow as pa
-
-        return self.scrub_batch(pa.Table.from_batches([], schema))[0].schema
-
     def dropped_columns(self, header: Sequence[str]) -> list[int]:
         """The positions in `header` of the columns that the policy drops."""
         layout = Layout((), self.policy.columns, None, lambda *_: ())
@@ -176,9 +171,15 @@ class Scrubber:
         """The spans of column names, where the model must be surer than in prose."""
         return list(map(list, self._engine.find_in_headers(names)))
 
-    def spread(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[list[Span]]:
-        """For the parts of one document: each part's spans, with the names found in the others."""
-        return self._engine.detector.spread(list(map(Cell, texts)), list(map(list, spans)))
+    def detect_long(self, text: str) -> Iterator[Stretch]:
+        """What `detect` gives for a text longer than the detector's window, a stretch at a time."""
+        lookalikes = self._engine.lookalikes or (lambda text: ())
+        for start, part, spans in self.detector.detect_long(Cell(text)):
+            yield Stretch(start, part, list(with_lookalikes(spans, lookalikes(part))))
+
+    @property
+    def detector(self) -> Detector:
+        return self._engine.detector
 
     def replacer(self) -> Callable[[str, Sequence[Span]], str]:
         """A function that replaces spans in the parts of one document, given in order."""

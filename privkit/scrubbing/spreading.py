@@ -48,23 +48,23 @@ def spread(detector: Detector, fields: Sequence[Distinct]) -> None:
 def _spread_in_records(
     detector: Detector, records: Iterable[list[tuple[Field, int, Cell]]]
 ) -> None:
-    known: dict[tuple[Cell, ...], list[list[Span]]] = {}
+    known: dict[tuple[Cell, ...], Sequence[Sequence[Span]]] = {}
     for record in records:
         cells = tuple([cell for _, _, cell in record])
         if (after := known.get(cells)) is None:
-            before = [list(field.spans[at] or ()) for field, at, _ in record]
+            before = [field.spans[at] or () for field, at, _ in record]
             after = known[cells] = detector.spread(cells, before)
         for (field, at, _), spans in zip(record, after, strict=True):
             if spans and not field.is_name:
                 field.spans[at] = spans
 
 
-def _names(distinct: Distinct, labels: Collection[str]) -> dict[str, list[str]]:
+def _names(distinct: Distinct, labels: Collection[str]) -> dict[str, set[str]]:
     """The names in each text that has any."""
     return {
         text: names
         for text, spans in distinct.hits.items()
-        if text and (names := [text[s.start : s.end] for s in spans if s.label in labels])
+        if text and (names := {text[s.start : s.end] for s in spans if s.label in labels})
     }
 
 
@@ -97,8 +97,12 @@ def _targets(distinct: Distinct, may_mention: Callable[[str], bool]) -> set[str]
 def _not_covered(distinct: Distinct) -> Iterator[str]:
     for text in distinct.texts:
         spans = distinct.hits.get(text)
-        if (spans[0].end - spans[0].start < len(text)) if spans else _WORD.search(text):
+        if (spans[0].end - spans[0].start < len(text)) if spans else _has_word(text):
             yield text
+
+
+def _has_word(text: str) -> bool:
+    return len(text) > _LONGEST_SIFTED or _WORD.search(text) is not None
 
 
 def _records(fields: Sequence[Distinct], chosen: Sequence[Collection[str]]) -> set[int]:

@@ -3,6 +3,15 @@ import json
 import pytest
 
 import privkit
+from privkit.detection import long_texts, stretches
+
+
+@pytest.fixture
+def small_windows(monkeypatch):
+    """Makes a text of a few kilobytes long, in this process."""
+    monkeypatch.setattr(long_texts, "WINDOW", 1000)
+    monkeypatch.setattr(long_texts, "MARGIN", 200)
+    monkeypatch.setattr(stretches, "_SIZE", 700)
 
 
 @pytest.fixture

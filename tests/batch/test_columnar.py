@@ -1,12 +1,17 @@
 import datetime
 import decimal
 import io
+import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from privkit import InputError
+from privkit.formats import columnar
+from privkit.formats.kinds import ReadOptions
+from privkit.formats.rewriting import cut, row_ranges
+from privkit.formats.sources import Source
 
 MAIL, LABEL = "ana@example.com", "<EMAIL_ADDRESS>"
 
@@ -64,6 +69,26 @@ def test_unused_dictionary_entry_and_field_metadata_go(scrubbed, form):
     assert MAIL.encode() not in result
     assert not loaded(form, result).schema.field("kind").metadata
     assert loaded(form, result)["kind"].to_pylist() == ["fine", "fine"]
+
+
+@pytest.mark.parametrize("group_rows", [7, 130, 3000])
+@pytest.mark.parametrize("form", ["parquet", "arrow"])
+def test_any_range_of_rows_can_be_read_in_any_order(tmp_path, monkeypatch, form, group_rows):
+    monkeypatch.setattr(columnar, "_ROW_GROUP_BYTES", 4000)  # The larger batches are mapped.
+    monkeypatch.setattr(row_ranges, "_MOST_MAPPED_BYTES", 3000)
+    data, path = pa.table({"n": range(1000), "note": ["fine"] * 1000}), tmp_path / f"a.{form}"
+    if form == "parquet":
+        pq.write_table(data, path, row_group_size=group_rows)
+    else:
+        with pa.ipc.new_file(path, data.schema) as file:
+            file.write_table(data, group_rows)
+    source = Source.at(path, ReadOptions())
+    ranges = [piece.rows for piece in cut(source, 1600, windows=None, compression=None)]
+    assert [row for rows in ranges for row in range(rows.start, rows.end)] == list(range(1000))
+    assert max(rows.end - rows.start for rows in ranges) == 50
+    for rows in [*ranges[::2], *random.Random(0).sample(ranges, 20), ranges[-1]]:
+        read = pa.Table.from_batches(rows.read(source))
+        assert read == data[rows.start : rows.end]
 
 
 def test_typed_column_becomes_text_in_every_shard(scrubbed):

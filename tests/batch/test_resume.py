@@ -50,7 +50,9 @@ def in_format(path, extension):
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "txt", "parquet"])
-def test_carries_on_without_repeating_work(dataset, tmp_path, pieces_edited, extension):
+def test_carries_on_without_repeating_work(
+    dataset, tmp_path, pieces_edited, small_windows, extension
+):
     source = in_format(dataset[0], extension)
     whole, resumed = tmp_path / f"whole.{extension}", tmp_path / f"resumed.{extension}"
     expected = privkit.scrub_files(source, whole, **OPTIONS)

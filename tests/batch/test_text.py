@@ -1,5 +1,4 @@
 import gzip
-import json
 import random
 
 import pyarrow as pa
@@ -7,7 +6,6 @@ import pytest
 
 import privkit
 from privkit import InputError
-from privkit.batch import detect_files
 from privkit.formats import limits
 
 MAIL, LABEL = "ana@example.com", "<EMAIL_ADDRESS>"
@@ -15,34 +13,6 @@ MAIL, LABEL = "ana@example.com", "<EMAIL_ADDRESS>"
 
 def long_text(count=600):
     return "".join(f"Line {n} says that user{n % 7}@example.com wrote.\r\n" for n in range(count))
-
-
-def test_windows_give_what_the_whole_text_gives(scrubbed):
-    text = long_text()
-    expected = privkit.scrub(text, policy="contact", operator="number")
-    assert scrubbed("a.txt", text, operator="number", shard_size=3000) == expected
-    assert (scrubbed.summary.records, scrubbed.summary.labels) == (1, {"EMAIL_ADDRESS": 600})
-
-
-def test_identifier_across_a_cut_leaves_nothing(scrubbed):
-    result = scrubbed("a.txt", "call 202 555 0143 or " * 600, shard_size=1003)
-    assert not any(char.isdigit() for char in result)
-
-
-def test_offsets_count_from_the_start_of_a_long_text(tmp_path):
-    text = "🙂 " + long_text()
-    (tmp_path / "a.txt").write_bytes(text.encode())
-    options = {"policy": "contact", "shard_size": 3000, "workers": 1, "show_text": True}
-    detect_files(tmp_path / "a.txt", tmp_path / "spans.jsonl", **options)
-    spans = json.loads((tmp_path / "spans.jsonl").read_text())["spans"]
-    assert len(spans) == 600
-    assert all(text[span["start"] : span["end"]] == span["text"] for span in spans)
-
-
-def test_name_found_in_one_window_goes_in_the_others(scrubbed):
-    filler = "The pump was checked and works well.\n" * 300
-    text = f"see Whitfield/notes\n{filler}I spoke to Mr George Whitfield about it.\n"
-    assert "Whitfield" not in scrubbed("a.txt", text, policy="default", shard_size=2000)
 
 
 def test_lines_are_records_and_keep_their_endings(scrubbed):

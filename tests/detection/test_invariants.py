@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from privkit.detection import Cell, Detector, Settings, Span, labels, merge
-from privkit.detection import detector as detector_module
+from privkit.detection import Cell, Detector, Settings, Span, labels, long_texts, merge
 from privkit.detection.caching import cached
 from privkit.detection.lexicon import as_atomic
 from privkit.detection.normalising import fold, normalise
@@ -94,8 +93,8 @@ def test_windows_change_nothing(monkeypatch):
     text = line * 30 + key + "\nend of key. " + line * 30 + "Ask Mr Okafor."
     whole = PATTERNS.detect_texts([text])
     assert len(whole[0]) == 60 * 4 + 2
-    monkeypatch.setattr(detector_module, "_WINDOW", 499)
-    monkeypatch.setattr(detector_module, "_MARGIN", 400)
+    monkeypatch.setattr(PATTERNS, "window", 499)
+    monkeypatch.setattr(long_texts, "MARGIN", 400)
     assert PATTERNS.detect_texts([text]) == whole
 
 

@@ -3,17 +3,21 @@ from typing import Any
 import click
 
 from privkit_cli import file_jobs
-from privkit_cli.options import date_order_option, force_option
+from privkit_cli.options import date_order_option, drop_column_option, force_option
 
 
 @click.command()
 @file_jobs.in_and_out("A file or folder")
 @file_jobs.detection_options
+@drop_column_option
 @click.option(
     "--operator",
     metavar="NAME",
     help="What takes an identifier's place: label (the default), redact, mask, number, hash, "
     "fake, encrypt, shift, generalize or keep.",
+)
+@click.option(
+    "--subject", metavar="COLUMN", help="Whom a record is about. The shift operator needs it."
 )
 @date_order_option
 @file_jobs.key_option

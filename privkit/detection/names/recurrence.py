@@ -1,7 +1,7 @@
 """Finds the other mentions, within one record, of names that were found once."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -9,76 +9,89 @@ from privkit.detection.spans import Span
 
 _WORD = re.compile(r"[^\W\d_]+")
 _BY_PARTS = frozenset({"PERSON"})
-_WHOLE = frozenset({"USERNAME", "LOCATION", "ORGANIZATION"})
+_RECURRING = _BY_PARTS | {"USERNAME", "LOCATION", "ORGANIZATION"}
 _SURE = 0.5  # a doubtful span is removed, but would multiply its own mistake if it spread
 _LONGEST = 80
 _MOST_SEARCHES = 150  # up to here, one search a name is quicker than looking up every word
 _MOST_PHRASES = 16  # for one first word, so that time stays linear
 
 
-def spread_names(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[list[Span]]:
-    """Spans for mentions that `spans` lacks: any part of a person's name, other names whole.
+class Names:
+    """The names of one record: any part of a person's name recurs, and other names whole.
 
     A name that is also an ordinary word (Will, Baker, Reading) recurs only with a capital.
     """
-    known = _known_names(texts, spans)
-    if not known:
-        return [[] for _ in texts]
-    return [_mentions(text, found, known) for text, found in zip(texts, spans, strict=True)]
+
+    def __init__(self) -> None:
+        # By first word, then by lower-case name, longest first: the span that it was found in.
+        self._known: dict[str, dict[str, Span]] = {}
+        self._learnt: set[tuple[str, str]] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def learn(self, text: str, spans: Sequence[Span]) -> None:
+        for span in spans:
+            start, end, label, score = span
+            if score >= _SURE and label in _RECURRING and end - start <= _LONGEST:
+                written = text[start:end]
+                if (written, label) not in self._learnt:
+                    self._learnt.add((written, label))
+                    self._add(_lower(written), span)
+
+    def mentions(self, text: str, spans: Sequence[Span]) -> list[Span]:
+        """Spans for the mentions that `spans` lacks."""
+        lower = _lower(text)
+        covered = bytearray(len(text))
+        for start, end, _, _ in spans:
+            covered[start:end] = b"\1" * (end - start)
+        mentions: list[Span] = []
+        for start, word in _places(lower, self._known):
+            for name, (_, _, label, score) in self._known[word].items():
+                end = start + len(name)
+                if not lower.startswith(name, start) or text[end : end + 1].isalpha():
+                    continue
+                if not _is_plain(text[start:end]) and covered.find(0, start, end) >= 0:
+                    covered[start:end] = b"\1" * len(name)
+                    mentions.append(Span(start, end, label, score))
+                break
+        return mentions
+
+    def _add(self, name: str, span: Span) -> None:
+        if not (parts := _WORD.findall(name)):
+            return
+        names = {name[name.index(parts[0]) :]: parts[0]}
+        if span.label in _BY_PARTS:
+            names |= {part: part for part in parts}
+        for each, first_word in names.items():
+            if len(each) > 1 and each not in _never_alone():
+                phrases = self._known.setdefault(first_word, {})
+                if each not in phrases and (len(phrases) < _MOST_PHRASES or each == first_word):
+                    phrases[each] = span
+                    if len(phrases) > 1:
+                        longest_first = sorted(phrases.items(), key=lambda item: -len(item[0]))
+                        self._known[first_word] = dict(longest_first)
 
 
-def _known_names(
-    texts: Sequence[str], spans: Sequence[Sequence[Span]]
-) -> dict[str, dict[str, Span]]:
-    """By first word, then by lower-case name: the span that it was found in."""
-    known: dict[str, dict[str, Span]] = {}
+def spread_names(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[list[Span]]:
+    """For each text of one record, spans for the mentions that its `spans` lack."""
+    names = Names()
     for text, found in zip(texts, spans, strict=True):
-        for span in found:
-            if span.score < _SURE or not (span.label in _BY_PARTS or span.label in _WHOLE):
-                continue
-            name = _lower(text[span.start : span.end])
-            parts = _WORD.findall(name)
-            if not parts or len(name) > _LONGEST:
-                continue
-            names = {name[name.index(parts[0]) :]: parts[0]}
-            if span.label in _BY_PARTS:
-                names |= {part: part for part in parts}
-            for each, first_word in names.items():
-                if len(each) > 1 and each not in _never_alone():
-                    phrases = known.setdefault(first_word, {})
-                    if len(phrases) < _MOST_PHRASES or each == first_word:
-                        phrases.setdefault(each, span)
-    return known
+        names.learn(text, found)
+    return list(map(names.mentions, texts, spans)) if names else [[] for _ in texts]
 
 
-def _mentions(text: str, found: Sequence[Span], known: dict[str, dict[str, Span]]) -> list[Span]:
-    lower = _lower(text)
-    covered = bytearray(len(text))
-    for start, end, _, _ in found:
-        covered[start:end] = b"\1" * (end - start)
-    mentions: list[Span] = []
-    for start, word in sorted(_places(lower, known)):
-        for name in sorted(known[word], key=len, reverse=True):
-            end = start + len(name)
-            if not lower.startswith(name, start) or text[end : end + 1].isalpha():
-                continue
-            if covered.find(0, start, end) >= 0 and not _is_plain(text[start:end]):
-                covered[start:end] = b"\1" * len(name)
-                mentions.append(known[word][name]._replace(start=start, end=end))
-            break
-    return mentions
-
-
-def _places(lower: str, words: Collection[str]) -> Iterator[tuple[int, str]]:
-    """Where any of `words` starts a word of the text."""
+def _places(lower: str, words: Collection[str]) -> list[tuple[int, str]]:
+    """Where any of `words` starts a word of the text, in order."""
     if len(words) > _MOST_SEARCHES:
-        yield from ((word.start(), word[0]) for word in _WORD.finditer(lower) if word[0] in words)
-        return
+        return [(word.start(), word[0]) for word in _WORD.finditer(lower) if word[0] in words]
+    places = []
     for word in words:
         start = -1
         while (start := lower.find(word, start + 1)) >= 0:
             if not lower[start - 1 : start].isalpha():
-                yield start, word
+                places.append((start, word))
+    return sorted(places)
 
 
 def _is_plain(mention: str) -> bool:

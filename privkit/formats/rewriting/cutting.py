@@ -1,27 +1,41 @@
 """Cuts a file of any format into pieces."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from privkit.formats import delimited, json_documents, locations
 from privkit.formats.kinds import COLUMNAR, DELIMITED
+from privkit.formats.rewriting import long_strings
 from privkit.formats.rewriting.json_records import JsonDocument, JsonLines
+from privkit.formats.rewriting.long_strings import Outlined
 from privkit.formats.rewriting.pieces import Piece
-from privkit.formats.rewriting.plain_text import Lines, Window, window_texts
+from privkit.formats.rewriting.plain_text import Excerpt, Lines, WholeText
 from privkit.formats.rewriting.rows import DelimitedRows
 from privkit.formats.sources import Source
 from privkit.formats.text import Chunk, TextStream, count_lines, open_text, require_readable
+from privkit.long_text import LongText
 
 # In these, a text's bytes are the same wherever it stands, so its place in the file is known.
-_SEEKABLE_ENCODINGS = ("utf-8", "cp1252")
+_SEEKABLE_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "cp125", "iso8859", "ascii")
 
 
-def cut(source: Source, size: int, *, lines: bool, compression: str | None) -> Iterator[Piece]:
+@dataclass(frozen=True)
+class Windows:
+    """Plain text is one record, cut at multiples of `size` with `margin` characters of context."""
+
+    size: int
+    margin: int
+
+
+def cut(
+    source: Source, size: int, *, windows: Windows | None, compression: str | None
+) -> Iterator[Piece]:
     """At least one piece, each of about `size` bytes. Where they part depends on the file alone.
 
-    With `lines`, each line of plain text is a record. `compression` is that of the output.
+    Without `windows`, each line of plain text is a record. `compression` is that of the output.
     """
     if source.format in COLUMNAR:
         from privkit.formats.rewriting.batches import cut_batches
@@ -32,12 +46,62 @@ def cut(source: Source, size: int, *, lines: bool, compression: str | None) -> I
 
         yield WholeWorkbook(source=source, compression=compression)
     else:
-        with open_text(source) as stream:
+        is_by_line = source.format == "jsonl" or (source.format == "text" and not windows)
+        with open_text(source, follow=is_by_line) as stream:
             common = {"source": source, "compression": compression, "encoding": stream.encoding}
-            if source.format == "text" and not lines:
-                yield from _windows(stream, size, common)
+            if source.format == "text" and windows:
+                length = max(size // windows.size, 1) * windows.size
+                yield from _excerpts(stream, length, windows.margin, common)
             else:
-                yield from _records(stream, *_chunks(stream, size), common)
+                yield from _records(stream, size, common)
+
+
+class _Places:
+    """Follows where in the stored file each text lies, for as long as that can be known."""
+
+    def __init__(self, stream: TextStream) -> None:
+        self.stream, location = stream, stream.source.location
+        is_seekable = stream.encoding.name.startswith(_SEEKABLE_ENCODINGS) and not (
+            stream.bytes.compression or locations.is_stream(location) or locations.is_web(location)
+        )
+        self.offset = len(stream.encoding.mark) if is_seekable else None
+
+    def of(self, text: str | LongText, unshared: int | None = None) -> dict[str, Any]:
+        """A piece's fields. The next text starts after this one, or after `unshared` characters."""
+        start = self.offset
+        if start is not None and (size := self._size(text)) is not None:
+            self.offset = start + (size if unshared is None else self._size(text[:unshared]) or 0)
+            return {"stored_at": (start, size), "bytes_read": start + size}
+        self.offset = None
+        return {"bytes_read": self.stream.bytes.stored.count}
+
+    def _size(self, text: str | LongText) -> int | None:
+        blocks = [text] if isinstance(text, str) else text.blocks()
+        try:
+            return sum(len(block.encode(self.stream.encoding.name)) for block in blocks)
+        except UnicodeEncodeError:  # It holds bytes that did not decode.
+            return None
+
+
+def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[Piece]:
+    places = _Places(stream)
+    # An outline would lose a delimiter that is not in Latin-1.
+    is_outlined = (stream.source.options.delimiter or "") < "\u0100"
+    file = Outlined(stream.file, long_strings.outline if is_outlined else str)
+    kind, chunks = _chunks(replace(stream, file=file), size)
+    for index, chunk in enumerate(chain([next(chunks, Chunk("", 1))], chunks)):
+        is_long = is_outlined and len(chunk.text) > size + long_strings.LONG
+        text = file.take(len(chunk.text), is_long=is_long)
+        place = places.of(text)
+        yield kind(
+            **common,
+            **place,
+            text=None if is_long and "stored_at" in place else text,
+            is_long=is_long,
+            line=chunk.line,
+            is_first=index == 0,
+            ends_in_a_lull=not text and stream.bytes.stored.is_paused,
+        )
 
 
 def _chunks(stream: TextStream, size: int) -> tuple[Callable[..., Piece], Iterator[Chunk]]:
@@ -48,43 +112,25 @@ def _chunks(stream: TextStream, size: int) -> tuple[Callable[..., Piece], Iterat
         return Lines, stream.lines(size)
     if json_documents.is_line_by_line(stream):
         return JsonLines, stream.lines(size)
+    stream.bytes.stored.stop_following()
     return JsonDocument, json_documents.document_chunks(stream, size)
 
 
-def _records(
-    stream: TextStream, kind: Callable[..., Piece], chunks: Iterator[Chunk], common: dict[str, Any]
-) -> Iterable[Piece]:
-    encoding = stream.encoding
-    seekable = encoding.name in _SEEKABLE_ENCODINGS and not (
-        stream.bytes.compression
-        or locations.is_stream(stream.source.location)
-        or locations.is_web(stream.source.location)
-    )
-    offset = len(encoding.mark)
-    for index, chunk in enumerate(chain([next(chunks, Chunk("", 1))], chunks)):
-        size = len(chunk.text.encode(encoding.name, "surrogateescape")) if seekable else 0
-        yield kind(
-            **common,
-            text=chunk.text,
-            line=chunk.line,
-            is_first=index == 0,
-            stored_at=(offset, size) if seekable else None,
-            bytes_read=offset + size if seekable else stream.bytes.stored.count,
-        )
-        offset += size
-
-
-def _windows(stream: TextStream, size: int, common: dict[str, Any]) -> Iterable[Window]:
-    line = 1
-    for before, text, after in window_texts(stream, size):
-        require_readable(Chunk(text + after, line), stream.source, stream.encoding)
-        yield Window(
-            **common,
-            text=text,
-            line=line,
-            is_first=not before,
-            before=before,
-            after=after,
-            bytes_read=stream.bytes.stored.count,
-        )
-        line += count_lines(text)
+def _excerpts(
+    stream: TextStream, length: int, margin: int, common: dict[str, Any]
+) -> Iterator[Piece]:
+    places = _Places(stream)
+    text, start, line = "", 0, 1
+    while True:
+        end = start + length
+        text += stream.file.read(end + margin - len(text))
+        require_readable(Chunk(text, line), stream.source, stream.encoding)
+        unshared = max(end - margin, 0)
+        fields = {**common, **places.of(text, unshared), "text": text, "line": line}
+        if start == 0 and len(text) <= end:
+            yield WholeText(**fields, is_first=True)
+        else:
+            yield Excerpt(**fields, is_first=start == 0, start=start, end=min(end, len(text)))
+        if len(text) <= end:
+            return
+        text, start, line = text[unshared:], end - unshared, line + count_lines(text[:unshared])

@@ -2,17 +2,25 @@
 
 import json
 import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from privkit.formats import json_documents, json_values
 from privkit.formats.json_values import BadJson
+from privkit.formats.rewriting import long_strings
+from privkit.formats.rewriting.long_strings import LongString
 from privkit.formats.rewriting.pieces import LEFT_OUT, Editor, TextPiece
 from privkit.formats.text import Chunk, count_lines, readable_lines, require_readable
+from privkit.long_text import LongText
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"|[\w.+-]++)', re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
-_ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
+_ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])...")
+_STRING_UNIT = r"[^\\]{1,64}|(?:\\u[dD][89abAB]..)?\\u....|\\."
+# A string up to its last quote, if it has one; then that quote, unless the string is a key.
+_STRING = r'"((?:[^"\\%s]++|\\.)*+)(?:("(?!\s*:))|"?)'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +41,9 @@ class JsonLines(TextPiece):
         for index, new in zip(indices, spelt, strict=True):
             lines[index] = new or ""
         return "".join(lines)
+
+    def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
+        return _long_strings(text, outline, re.finditer(_STRING % r"\r\n", outline))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +70,29 @@ class JsonDocument(TextPiece):
             position = end
         return "".join(parts) + text[position:]
 
+    def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
+        return _long_strings(text, outline, re.finditer(_STRING % "", outline))
+
+
+def _long_strings(
+    text: LongText, outline: str, strings: Iterable[re.Match[str]]
+) -> Iterator[LongString]:
+    for string in strings:
+        start, end = string.span(1)
+        if end - start <= long_strings.LONG or not string[2] or outline.find("\n", start, end) >= 0:
+            continue
+        blocks = long_strings.blocks_of(text, outline, start, end, _STRING_UNIT)
+        try:
+            content = LongText(json.loads(f'"{block}"', strict=False) for block in blocks)
+        except ValueError:
+            continue  # Parsing its record will say what is wrong.
+        yield LongString(start, end, content, partial(_spelt_in_blocks, text, start, end))
+
+
+def _spelt_in_blocks(old: LongText, start: int, end: int, new: LongText) -> Iterator[str]:
+    escaped = _escaping_like(old.blocks(start, end))
+    return (escaped(json_values.spell(block)[1:-1]) for block in new.blocks())
+
 
 def _edited(
     texts: list[str], values: list[Any], places: list[int], editor: Editor
@@ -83,7 +117,8 @@ def _respelt(text: str, before: list[Any], new: Any) -> str:
     parts = _TOKEN.split(text)
     for index, (was, now) in enumerate(zip(before, after, strict=True)):
         if was is not now and was != now:
-            parts[2 * index + 1] = _token(now, like=parts[2 * index + 1])
+            token, like = json_values.spell(now), parts[2 * index + 1]
+            parts[2 * index + 1] = _escaping_like([like])(token) if "\\" in like else token
     return "".join(parts)
 
 
@@ -104,10 +139,22 @@ def _leaves(value: Any, found: list[Any]) -> list[Any]:
     return found
 
 
-def _token(value: Any, like: str) -> str:
-    """A value as JSON, with the escapes of the token that it replaces."""
-    token = json_values.spell(value)
-    if _ESCAPED_LETTER.search(like):
-        bare = set(like)
-        token = _NOT_ASCII.sub(lambda m: m[0] if m[0] in bare else json.dumps(m[0])[1:-1], token)
-    return token.replace("/", "\\/") if like.count("/") == like.count("\\/") > 0 else token
+def _escaping_like(like: Iterable[str]) -> Callable[[str], str]:
+    """Gives new JSON the optional escapes that the blocks of the old had."""
+    bare: set[str] = set()
+    escapes_letters, slashes, escaped_slashes, last = False, 0, 0, ""
+    for block in like:
+        bare.update("" if block.isascii() else block)
+        escapes_letters = escapes_letters or _ESCAPED_LETTER.search(last + block) is not None
+        slashes += block.count("/")
+        escaped_slashes += (last[-1:] + block).count("\\/")
+        last = block[-5:]
+
+    def escaped(token: str) -> str:
+        if escapes_letters:
+            token = _NOT_ASCII.sub(
+                lambda m: m[0] if m[0] in bare else json.dumps(m[0])[1:-1], token
+            )
+        return token.replace("/", "\\/") if slashes == escaped_slashes > 0 else token
+
+    return escaped

@@ -1,16 +1,24 @@
 """What a format and an editor ask of each other."""
 
-from collections.abc import Iterable, Sequence
+import codecs
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, Protocol, Self
 
 from privkit.formats import locations
 from privkit.formats.compression import compress
 from privkit.formats.encodings import Encoding
+from privkit.formats.rewriting import long_strings
+from privkit.formats.rewriting.long_strings import Lifted, LongString
 from privkit.formats.sources import Source
+from privkit.formats.text import find_unreadable
+from privkit.long_text import LongText
 
 # Stands among edited records for one that must not be written.
 LEFT_OUT: Any = object()
+
+_READ_BYTES = 1 << 20
 
 
 class Editor(Protocol):
@@ -49,6 +57,9 @@ class Editor(Protocol):
     def batch(self, batch: Any, first_place: int) -> Any:
         """Records in an Arrow batch."""
 
+    def long_texts(self, texts: dict[str, LongText]) -> None:
+        """In the records to come, a key of `texts` stands for its text, which is edited there."""
+
     def margins(
         self, texts: Sequence[str], places: Sequence[int], captions: Sequence[str] = ()
     ) -> list[str]:
@@ -68,6 +79,7 @@ class Piece:
     source: Source
     compression: str | None  # Of the output.
     bytes_read: int = 0  # How far into the stored file it ends, roughly.
+    ends_in_a_lull: bool = False  # It is from a pipe that has nothing more for now.
 
     def rewrite(self, editor: Editor) -> bytes:
         raise NotImplementedError
@@ -84,10 +96,11 @@ class Piece:
 
 @dataclass(frozen=True, kw_only=True)
 class TextPiece(Piece):
-    text: str | None = field(repr=False)
+    text: str | LongText | None = field(repr=False)
     line: int
     is_first: bool
     encoding: Encoding
+    is_long: bool = False  # A record in it may hold a long string.
     stored_at: tuple[int, int] | None = None  # Its offset and size, if they can be sought.
 
     @property
@@ -98,22 +111,42 @@ class TextPiece(Piece):
     def edited(self, text: str, editor: Editor) -> str:
         raise NotImplementedError
 
+    def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
+        """The long strings that are whole values of records."""
+        return iter(())
+
     def rewrite(self, editor: Editor) -> bytes:
         for remark in self.remarks:
             editor.note(remark)
-        return self.encoded(self.edited(self._read(), editor))
+        if not self.is_long:
+            return self.encoded([self.edited(self.read(), editor)])
+        lifted = self._lifted()
+        editor.long_texts(lifted.texts)
+        return self.encoded(lifted.put_back(self.edited(lifted.rest, editor)))
 
-    def encoded(self, text: str) -> bytes:
-        mark = self.encoding.mark if self.is_first else b""
-        return compress(mark + self.encoding.encode(text), self.compression)
+    def encoded(self, texts: Iterable[str]) -> bytes:
+        data = io.BytesIO()
+        data.write(self.encoding.mark if self.is_first else b"")
+        data.writelines(map(self.encoding.encode, texts))
+        return compress(data.getvalue(), self.compression)
 
     def for_worker(self) -> Self:
         return replace(self, text=None) if self.stored_at else self
 
-    def _read(self) -> str:
-        if self.text is not None or self.stored_at is None:
-            return self.text or ""
+    def read(self) -> str:
+        return "".join(self._stored_blocks()) if self.text is None else str(self.text)
+
+    def _lifted(self) -> Lifted:
+        text = self.text if isinstance(self.text, LongText) else LongText(self._stored_blocks())
+        outline = "".join(map(long_strings.outline, text.blocks()))
+        # What cannot be read stays in its record, to be reported there.
+        is_sound = not any(find_unreadable(block, self.encoding) for block in text.blocks())
+        return Lifted(text, self.long_strings(text, outline) if is_sound else ())
+
+    def _stored_blocks(self) -> Iterator[str]:
+        assert self.stored_at is not None
         offset, size = self.stored_at
         with locations.open_file(self.source.location) as file:
             file.seek(offset)
-            return self.encoding.decode(file.read(size))
+            blocks = (file.read(min(left, _READ_BYTES)) for left in range(size, 0, -_READ_BYTES))
+            yield from codecs.iterdecode(blocks, self.encoding.name, "surrogateescape")

@@ -1,15 +1,16 @@
-"""Plain text: a record a line, or one record in windows."""
+"""Plain text: a record a line, or one record, whole or in excerpts."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from privkit.formats.rewriting import long_strings
+from privkit.formats.rewriting.long_strings import LongString
 from privkit.formats.rewriting.pieces import LEFT_OUT, Editor, TextPiece
-from privkit.formats.text import Chunk, TextStream, readable_lines
+from privkit.formats.text import Chunk, readable_lines
+from privkit.long_text import LongText
 
-# Enough for a label on the line above, and for a private key that lies across a cut.
-OVERLAP = 4096
-_BREAKS = tuple(map(re.compile, (r"\n\r?\n", r"\n", r"[.!?。] ", r"\s", r'[,;>"]')))
+_LINE = re.compile(r"[^\r\n]+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,39 +22,22 @@ class Lines(TextPiece):
         edited = zip(editor.texts(contents, places), endings, strict=True)
         return "".join([new + ending for new, ending in edited if new is not LEFT_OUT])
 
+    def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
+        for start, end in (line.span() for line in _LINE.finditer(outline)):
+            if end - start > long_strings.LONG:
+                yield LongString(start, end, LongText(text.blocks(start, end)), LongText.blocks)
+
 
 @dataclass(frozen=True, kw_only=True)
-class Window(TextPiece):
-    """A stretch of a document, with the text on either side for context."""
-
-    before: str = field(default="", repr=False)
-    after: str = field(default="", repr=False)
-
-    @property
-    def is_whole(self) -> bool:
-        return not (self.before or self.after)
-
+class WholeText(TextPiece):
     def edited(self, text: str, editor: Editor) -> str:
         [new] = editor.texts([text], [self.line])
         return "" if new is LEFT_OUT else str(new)
 
 
-def window_texts(stream: TextStream, size: int) -> Iterator[tuple[str, str, str]]:
-    """Each window with what lies before and after it. The cuts depend on the text alone."""
-    before, text = "", ""
-    while True:
-        text += stream.file.read(2 * size + OVERLAP - len(text))
-        if len(text) < 2 * size + OVERLAP:
-            yield before, text, ""
-            return
-        end = _cut_after(text, size)
-        yield before, text[:end], text[end : end + OVERLAP]
-        before, text = (before + text[:end])[-OVERLAP:], text[end:]
+@dataclass(frozen=True, kw_only=True)
+class Excerpt(TextPiece):
+    """A part of a text too long for one piece. What lies outside `start:end` is context."""
 
-
-def _cut_after(text: str, size: int) -> int:
-    """The strongest break that soon follows `size`, so that an identifier is seldom cut."""
-    for pattern in _BREAKS:
-        if match := pattern.search(text, size, size + size // 4):
-            return match.end()
-    return size
+    start: int
+    end: int

@@ -1,14 +1,19 @@
 """CSV and TSV. Only a field that changed is spelt anew."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from privkit.formats import headers
 from privkit.formats.delimited import OPEN_QUOTE, Layout, is_blank
-from privkit.formats.dialects import Row
+from privkit.formats.dialects import Dialect, Row
+from privkit.formats.rewriting import long_strings
+from privkit.formats.rewriting.long_strings import LongString
 from privkit.formats.rewriting.pieces import LEFT_OUT, Editor, TextPiece
 from privkit.formats.text import Chunk, find_unreadable, require_readable
+from privkit.long_text import LongText
 
 NO_HEADER = "read as having no header; give --header if that is wrong"
 
@@ -56,6 +61,15 @@ class DelimitedRows(TextPiece):
             lines.append(dialect.delimiter.join(fields) + row.ending)
         return "".join(lines)
 
+    def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
+        dialect, start = self.layout.dialect, 0
+        for row in dialect.rows(Chunk(outline, self.line)):
+            for field in row.fields:
+                if len(field) > long_strings.LONG and row.line >= self.layout.first_record_line:
+                    yield from _long_cell(dialect, text, outline, start, field)
+                start += len(field) + 1
+            start += len(row.ending) - 1
+
     def _sound_rows(self, text: str, editor: Editor) -> list[Row]:
         dialect = self.layout.dialect
         rows = list(dialect.rows(Chunk(text, self.line)))
@@ -92,6 +106,33 @@ class DelimitedRows(TextPiece):
             elif values[0].strip(' \t"') or not is_blank(row):
                 (misshapen if len(values) == 1 < heading.width else regular).append(index)
         return titles, header_rows, regular, misshapen
+
+
+def _long_cell(
+    dialect: Dialect, text: LongText, outline: str, start: int, field: str
+) -> Iterator[LongString]:
+    """The inside of a field that stands at `start`. One whose quote never closes is left."""
+    padding = len(field) - len(dialect.cells(Row([field], "", 0))[0])
+    if padding >= 2:
+        start, end = start + field.index('"') + 1, start + field.rindex('"')
+        unit = r"[^\\]{1,64}|\\." if dialect.backslash else r'[^"]{1,64}|""'
+        blocks = long_strings.blocks_of(text, outline, start, end, unit)
+        cell = LongText(dialect.cells(Row([f'"{block}"'], "", 0))[0] for block in blocks)
+        yield LongString(start, end, cell, partial(_within_quotes, dialect))
+    elif not field.startswith('"'):
+        start, end = start + padding, start + len(field)
+        spell = partial(_bare_if_possible, dialect, 'x"' if '"' in field else "x")
+        yield LongString(start, end, LongText(text.blocks(start, end)), spell)
+
+
+def _within_quotes(dialect: Dialect, cell: LongText) -> Iterator[str]:
+    return (dialect.spell(block, like='""')[1:-1] for block in cell.blocks())
+
+
+def _bare_if_possible(dialect: Dialect, like: str, cell: LongText) -> Iterator[str]:
+    if all(dialect.spell(f"x{block}", like)[0] == "x" for block in cell.blocks()):
+        return cell.blocks()
+    return chain('"', _within_quotes(dialect, cell), '"')
 
 
 def edited_title(cells: Sequence[str], place: int, editor: Editor) -> list[str]:

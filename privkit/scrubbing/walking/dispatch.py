@@ -6,6 +6,7 @@ from typing import Any
 from privkit.errors import InputError
 from privkit.scrubbing.walking.copies import editable_copy, finished_copy
 from privkit.scrubbing.walking.fields import Gathered
+from privkit.scrubbing.walking.long_texts import WithLongTexts, open_long_texts
 from privkit.scrubbing.walking.rows import Rows, walk_column, walk_rows
 
 
@@ -15,6 +16,8 @@ def walk_batch(gathered: Gathered, batch: Any) -> Callable[[], Any]:
         return walk_rows(gathered, batch)
     if isinstance(batch, list):
         return _walk_list(gathered, batch)
+    if isinstance(batch, WithLongTexts):
+        return _walk_with_long_texts(gathered, batch)
     libraries = {kind.__module__.partition(".")[0] for kind in type(batch).__mro__}
     if "pandas" in libraries and hasattr(batch, "iloc"):
         from privkit.scrubbing.walking.frames import walk_frame, walk_series
@@ -59,6 +62,17 @@ def _walk_list(gathered: Gathered, records: list[Any]) -> Callable[[], list[Any]
     def put_back() -> list[Any]:
         records[:] = rebuild() or records
         return records
+
+    return put_back
+
+
+def _walk_with_long_texts(gathered: Gathered, batch: WithLongTexts) -> Callable[[], Any]:
+    rebuild = walk_batch(gathered, batch.batch)
+    close = open_long_texts(gathered, batch.texts)
+
+    def put_back() -> Any:
+        close()
+        return rebuild()
 
     return put_back
 
