@@ -1,26 +1,23 @@
-"""Prints private answers, for `stats` and for `budget show`."""
+"""Prints and saves private answers, for `stats` and for `budget show`."""
 
-import csv
-import io
+import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
-ledger_option = click.option(
-    "--ledger",
-    metavar="FILE",
-    help="The ledger. By default PRIVKIT_LEDGER, or one in your data directory.",
-)
 
-
-def print_answer(rows: Sequence[Mapping[str, Any]]) -> None:
+def answer_text(rows: Sequence[Mapping[str, Any]]) -> str:
     from privkit.stats.wording import group_labels, label, measures, statistic_title
 
     if not rows:
-        click.echo("No group has enough people to be shown.")
-        return
+        return "No group has enough people to be shown."
+    if "error" in rows[0] and "value" not in rows[0]:
+        lines = [
+            [statistic_title(row), label(row["epsilon"]), f"±{row['error']:,.6g}"] for row in rows
+        ]
+        return aligned(["statistic", "epsilon of the query", "95% error"], lines, numbers_from=1)
     keys = [label(name) for name in group_labels(rows[0])]
     lines = [
         [
@@ -32,28 +29,58 @@ def print_answer(rows: Sequence[Mapping[str, Any]]) -> None:
         for row in rows
     ]
     headings = ["statistic", *keys, "value", "95% low", "95% high", "people clipped"]
-    print_table(headings, lines, numbers_from=1 + len(keys))
+    return aligned(headings, lines, numbers_from=1 + len(keys))
 
 
-def print_table(headings: Sequence[str], lines: Sequence[Sequence[str]], numbers_from: int) -> None:
-    """Aligned columns that are never cut or wrapped, whatever the terminal's width."""
+def aligned(headings: Sequence[str], lines: Sequence[Sequence[str]], numbers_from: int) -> str:
+    """Columns that are never cut or wrapped, whatever the terminal's width."""
     from rich.cells import cell_len
 
     widths = [max(map(cell_len, column)) for column in zip(headings, *lines, strict=True)]
-    for number, line in enumerate([headings, *lines]):
-        cells = []
-        for position, (cell, width) in enumerate(zip(line, widths, strict=True)):
-            gap = " " * (width - cell_len(cell))
-            cells.append(gap + cell if position >= numbers_from else cell + gap)
-        click.secho("  ".join(cells).rstrip(), bold=not number)
+
+    def padded(position: int, cell: str) -> str:
+        gap = " " * (widths[position] - cell_len(cell))
+        return gap + cell if position >= numbers_from else cell + gap
+
+    return "\n".join(
+        "  ".join(map(padded, range(len(widths)), line)).rstrip() for line in [headings, *lines]
+    )
 
 
-def print_csv(headings: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_inert, headings))
-    writer.writerows(map(_inert, row.values()) for row in rows)
-    click.echo(text.getvalue(), nl=False)
+def notes_text(answer: Mapping[str, Any]) -> list[str]:
+    from privkit.stats.wording import label
+
+    return [f"Note: {label(note)}" for note in answer.get("notes", ())]
+
+
+def output_format(format: str | None, output: str | None) -> str:
+    """The format that was asked for, or that the output's name implies."""
+    from privkit.formats import table_format
+
+    if output in (None, "-"):
+        return format or "table"
+    implied = "table" if output.lower().endswith(".txt") else table_format(output)
+    if format not in (None, implied):
+        raise click.UsageError(f"--format {format} does not fit the name of the output")
+    return implied
+
+
+def write_answer(
+    answer: Mapping[str, Any], headings: Sequence[str], format: str, output: str | None, force: bool
+) -> None:
+    import pyarrow as pa
+
+    from privkit.formats import atomic_output, write_table
+
+    if format in ("table", "json"):
+        text = answer_text(answer["rows"]) if format == "table" else json.dumps(answer, indent=2)
+        with atomic_output(output, force=force) as file:
+            file.write(f"{text}\n".encode())
+        return
+    columns = [[name, *(row[name] for row in answer["rows"])] for name in headings]
+    if format in ("csv", "tsv"):
+        columns = [list(map(_inert, column)) for column in columns]
+    write_table(pa.table({name: cells for name, *cells in columns}), output, force=force)
 
 
 def _inert(cell: Any) -> Any:

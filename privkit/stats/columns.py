@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from privkit.errors import UsageError
 from privkit.formats.cells import read_booleans, read_dates, read_numbers
+from privkit.stats.periods import Period, period_keys
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -32,6 +33,7 @@ class Column:
     name: str
     cells: pa.ChunkedArray
     parsed: pa.ChunkedArray | None = None
+    _by_period: dict[Period, "Column"] = field(default_factory=dict, init=False)
 
     @property
     def is_text(self) -> bool:
@@ -53,8 +55,8 @@ class Column:
     def as_numbers(self) -> "Column":
         if not self.has_numbers:
             raise UsageError(
-                f"column {self.name!r} holds {'dates' if self.is_date else 'text'}, not numbers."
-                f" If it should, load it with types={{{self.name!r}: 'number'}}"
+                f"column {self.name!r} holds {'dates' if self.is_date else 'text'}, not numbers"
+                + self.hint("number")
             )
         return self if self.parsed is None else Column(self.name, self.parsed)
 
@@ -64,6 +66,23 @@ class Column:
         values = pc.cast(self.as_numbers.cells, pa.float64(), safe=False).to_numpy()
         numbers: Floats = np.where(np.isfinite(values), values, np.nan)
         return np.clip(numbers, -_LARGEST_NUMBER, _LARGEST_NUMBER, out=numbers)
+
+    def hint(self, kind: str) -> str:
+        return f". To read it otherwise, load the table with types={{{self.name!r}: {kind!r}}}"
+
+    def without_rows(self) -> "Column":
+        return Column(self.name, self.cells[:0], None if self.parsed is None else self.parsed[:0])
+
+    def by_period(self, period: Period | None) -> "Column":
+        """The column as text that names each date's period; with no period, as it is."""
+        if period is None:
+            return self
+        if not self.is_date:
+            raise UsageError(f"column {self.name!r} is not read as dates{self.hint('date')}")
+        if period not in self._by_period:
+            keys = pa.chunked_array([period_keys(self.cells, period)])
+            self._by_period[period] = Column(self.name, keys)
+        return self._by_period[period]
 
     def comparable_with(self, values: Sequence[Any]) -> "Column":
         """Text that is all numbers is matched as numbers by numbers, so that 1 finds "01"."""
@@ -76,14 +95,12 @@ class Column:
         kind = self.cells.type
         text = pa.array([None if value is None else str(value) for value in values], pa.string())
         if self.is_text:
-            if any(isinstance(value, bool | date) for value in values):
-                raise UsageError(
-                    f"column {self.name!r} holds text: give text, or load it with"
-                    f" types={{{self.name!r}: 'date'}} or 'boolean'"
-                )
+            if other := [value for value in values if isinstance(value, bool | date)]:
+                hint = self.hint("date" if isinstance(other[0], date) else "boolean")
+                raise UsageError(f"column {self.name!r} holds text, so give text{hint}")
             return _tidy_text(text)
         if self.is_date:
-            typed = read_dates(text)
+            typed = read_dates(text, to_utc=False)
         elif pa.types.is_boolean(kind):
             typed = read_booleans(text)
         elif pa.types.is_integer(kind):
@@ -112,8 +129,15 @@ def encode(cells: pa.Array | pa.ChunkedArray) -> tuple[Indices, pa.Array]:
         levels = _tidy_floats(levels)
     elif pa.types.is_string(levels.type) or pa.types.is_large_string(levels.type):
         levels = _tidy_text(levels)
-    tidy = pc.dictionary_encode(levels, null_encoding="encode")
-    return np.asarray(tidy.indices, dtype=np.intp)[np.asarray(raw.indices)], tidy.dictionary
+    return merged(np.asarray(raw.indices, dtype=np.intp), raw.dictionary, levels)
+
+
+def merged(codes: Indices, levels: pa.Array, respelled: pa.Array) -> tuple[Indices, pa.Array]:
+    """The codes and levels once those that are respelled alike are one."""
+    if respelled.equals(levels):
+        return codes, levels
+    distinct = pc.dictionary_encode(respelled, null_encoding="encode")
+    return np.asarray(distinct.indices, dtype=np.intp)[codes], distinct.dictionary
 
 
 def _tidy_text(text: pa.Array) -> pa.Array:

@@ -44,8 +44,7 @@ class Rows:
         return column if self.index is None else column[self.index]
 
     def where(self, keep: NDArray[np.bool_]) -> "Rows":
-        if keep.all():
-            return self
+        """It copies even if all are kept, since a shortcut's speed would tell that they were."""
         kept = np.flatnonzero(keep)
         return Rows(
             kept if self.index is None else self.index[kept],
@@ -63,6 +62,13 @@ class Rows:
         if self.person is None:
             return amounts
         return np.bincount(self.person, amounts, self.people).astype(np.float64, copy=False)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """Each person's number of rows."""
+        if self.person is None:
+            return np.ones(len(self))
+        return np.bincount(self.person, minlength=self.people).astype(np.float64)
 
     def per_row(self, of_people: Floats) -> Floats:
         return of_people if self.person is None else of_people[self.person]

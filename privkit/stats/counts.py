@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from privkit.stats import bias
 from privkit.stats.columns import Floats, Indices
 from privkit.stats.contributions import UNITS, Contributions, Noisy, Rows, release, tally
 from privkit.stats.intervals import Interval, linear, whole_margin
@@ -17,7 +18,7 @@ def count_people(step: Step) -> Estimate:
     """A person counts once in each of their groups, and for less if they are in very many."""
     pairs = step.rows.once_per_group()
     if pairs.groups == 1:
-        return Estimate("people", None, _count_whole(step, pairs))
+        return Estimate("people", None, *_count_whole(step, pairs))
     return Estimate("people", None, *_count(step, pairs, "max_groups"))
 
 
@@ -36,7 +37,7 @@ def count_distinct(step: Step, column: str, codes: Indices, levels: int) -> Esti
     clipped = 0.0 if rows.person is None else step.measure_clipping(weights.norms, cap)
     presence = np.minimum(tally(held.group, held.groups, weights.scaled(cap)[0]), UNITS // cap)
     noisy = release(tally(pairs // levels, rows.groups, presence)[:, None], cap, step.allowance)
-    return Estimate("distinct", column, rounded(linear(noisy, np.ones(1))), clipped)
+    return Estimate("distinct", column, *_capped_counts(step, noisy, cap), clipped)
 
 
 def histogram(step: Step, column: str, values: Floats) -> tuple[Estimate, Floats]:
@@ -48,7 +49,7 @@ def histogram(step: Step, column: str, values: Floats) -> tuple[Estimate, Floats
     if isinstance(bins, int):
         bounds = step.bounds(column, values, cells=1)
         if bounds is None:
-            unknown = Estimate("histogram", column, Interval.unknown(rows.groups * bins), np.nan)
+            unknown = Estimate.unknown("histogram", column, rows.groups * bins)
             return unknown, np.full(bins + 1, np.nan)
         # Rounded, so that the edge meant as 0.3 is 0.3.
         digits = 9 - int(np.log10(bounds[1] - bounds[0]))
@@ -59,11 +60,11 @@ def histogram(step: Step, column: str, values: Floats) -> tuple[Estimate, Floats
     cell = rows.group * bins + np.searchsorted(edges[1:-1], values, side="right")
     cells = rows.groups * bins
     cell[(values < edges[0]) | (values > edges[-1])] = cells
-    interval, clipped = _count(step, rows.regrouped(cell, cells + 1))
-    outside, low, high = (max(part[-1], 0) for part in interval)
+    noise, bar, clipped = _count(step, rows.regrouped(cell, cells + 1))
+    outside, low, high = (max(part[-1], 0) for part in bar)
     step.note(f"about {outside:,.0f} rows ({low:,.0f} to {high:,.0f}) lie outside the bins.")
-    inside = Interval(*(part[:-1] for part in interval))
-    return Estimate("histogram", column, inside, clipped), edges
+    noise, bar = (Interval(*(part[:-1] for part in interval)) for interval in (noise, bar))
+    return Estimate("histogram", column, noise, bar, clipped), edges
 
 
 def whole_counts(noisy: Noisy) -> Interval:
@@ -76,19 +77,25 @@ def rounded(interval: Interval) -> Interval:
     return Interval(value, np.minimum(interval.low, value), np.maximum(interval.high, value))
 
 
-def _count(step: Step, rows: Rows, option: str = "max_rows") -> tuple[Interval, float]:
+def _count(step: Step, rows: Rows, option: str = "max_rows") -> tuple[Interval, Interval, float]:
     if rows.person is None:
-        return _count_whole(step, rows), 0
+        return *_count_whole(step, rows), 0
     ones = Contributions(rows, [np.ones(len(rows))])
     cap = step.row_cap(ones.norms, rows.groups, option)
-    if option == "max_groups":
-        cap = min(cap, max(rows.groups, 1))
+    if option == "max_groups" and cap >= rows.groups:
+        cap, step.beyond = max(rows.groups, 1), bias.Beyond()
     clipped = step.measure_clipping(ones.norms, cap, amount=True)
-    return rounded(linear(ones.release(cap, step.allowance), np.ones(1))), clipped
+    return *_capped_counts(step, ones.release(cap, step.allowance), cap), clipped
 
 
-def _count_whole(step: Step, rows: Rows) -> Interval:
+def _capped_counts(step: Step, noisy: Noisy, cap: int) -> tuple[Interval, Interval]:
+    noise = rounded(linear(noisy, np.ones(1)))
+    return noise, noise.widened(*bias.of_count(step.beyond.cap, cap, noisy))
+
+
+def _count_whole(step: Step, rows: Rows) -> tuple[Interval, Interval]:
     """For rows of which a person has one at most, so that they move one count by 1."""
     noise = step.allowance.noise()
     totals = step.allowance.add_noise(np.bincount(rows.group, minlength=rows.groups), 1)
-    return whole_counts(Noisy(totals.astype(np.float64), noise))
+    interval = whole_counts(Noisy(totals.astype(np.float64), noise))
+    return interval, interval

@@ -101,11 +101,14 @@ def _compare(node: Comparison, column: Column) -> pa.Array:
             return _ORDERINGS[node.operator](numbers, float(node.constants[0]))
     elif node.operator in _ORDERINGS and not column.is_date:
         raise UsageError(
-            f"only numbers and dates have an order. If column {column.name!r} holds dates, load it"
-            f" with types={{{column.name!r}: 'date'}}"
+            f"column {column.name!r} is read as neither numbers nor dates, so it has no order"
+            + column.hint("date")
         )
     constants = column.literals(node.constants)
     codes, levels = column.encoded
+    if column.is_date and not any(":" in str(constant) for constant in node.constants):
+        # A date with no time stands for its whole day.
+        levels = levels.cast(pa.date32(), safe=False).cast(levels.type, safe=False)
     if node.operator == "null":
         truth = levels.is_null()
     elif node.operator == "in":

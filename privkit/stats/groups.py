@@ -36,8 +36,8 @@ class Groups:
     counts: Noisy | None = None
 
 
-def restrict_to_keys(table: Loaded, query: Query, rows: Rows) -> Groups:
-    """Keep the rows whose keys are declared. It is free, and raises only for a mistaken query.
+def declared_groups(table: Loaded, query: Query, rows: Rows) -> Groups:
+    """Number the declared keys. A row of any other key is in group -1.
 
     A row's group depends on that row and the declared keys alone.
     """
@@ -53,7 +53,7 @@ def restrict_to_keys(table: Loaded, query: Query, rows: Rows) -> Groups:
     of_key, group = np.zeros(len(keys), dtype=np.intp), rows.group
     labels: dict[str, pd.Series] = {}
     for name, values in zip(names, zip(*keys, strict=True), strict=True):
-        of_value, of_row = _positions(table.column(name), values, rows)
+        of_value, of_row = _positions(_key_column(table, query, name), values, rows)
         of_key, known = pd.factorize(of_key * len(keys) + of_value)
         if labels:
             combined = np.where((group < 0) | (of_row < 0), -1, group * len(keys) + of_row)
@@ -63,12 +63,12 @@ def restrict_to_keys(table: Loaded, query: Query, rows: Rows) -> Groups:
         labels[name] = pd.Series(values, dtype=object if None in values else None)
     if len(known) < len(keys):
         raise UsageError("the same key is declared twice")
-    return Groups(rows.regrouped(group, len(keys)).where(group >= 0), labels)
+    return Groups(rows.regrouped(group, len(keys)), labels)
 
 
 def select_keys(table: Loaded, query: Query, rows: Rows, allowance: Allowance) -> Groups:
     """Keep the keys that enough people share, in sorted order. Rows of other keys are dropped."""
-    encoded = [table.column(name).encoded for name in query.key_columns]
+    encoded = [_key_column(table, query, name).encoded for name in query.key_columns]
     group, groups = rows.of(encoded[0][0]), len(encoded[0][1])
     for codes, levels in encoded[1:]:
         group, seen = pd.factorize(group * len(levels) + rows.of(codes))
@@ -102,6 +102,10 @@ def select_keys(table: Loaded, query: Query, rows: Rows, allowance: Allowance) -
     )
 
 
+def _key_column(table: Loaded, query: Query, name: str) -> Column:
+    return table.column(name).by_period(query.period.get(name))
+
+
 def _positions(column: Column, values: Sequence[Key], rows: Rows) -> tuple[Indices, Indices]:
     """Where each declared value, and each row's cell, stands among the distinct declared values."""
     column = column.comparable_with(values)
@@ -119,14 +123,13 @@ def _threshold_people(pairs: Rows, query: Query, allowance: Allowance) -> Surviv
     """
     gaussian = allowance.concentrated or _prefers_gaussian(pairs, query, allowance)
     max_keys = _MAX_KEYS_GAUSSIAN if gaussian else _MAX_KEYS_LAPLACE
-    keys = pairs.per_row(pairs.per_person(np.ones(len(pairs))))
-    if (keys > max_keys).any():
-        # A random choice, made for each person apart, favours no key. Privacy holds for any choice.
-        shuffled = np.random.default_rng().permutation(len(pairs))
-        rank = pd.Series(pairs.person).take(shuffled).pipe(lambda p: p.groupby(p).cumcount())
-        keep = rank.sort_index().to_numpy() < max_keys
-        pairs, keys = pairs.where(keep), np.minimum(keys[keep], max_keys)
-    weights = (_PERSON / (np.sqrt(keys) if gaussian else keys)).astype(np.int64)
+    keys = pairs.per_row(pairs.counts)
+    weights = np.minimum(keys, max_keys)
+    weights = (_PERSON / (np.sqrt(weights) if gaussian else weights)).astype(np.int64)
+    # A random choice, made for each person apart, favours no key. Privacy holds for any choice.
+    crowded = np.random.default_rng().permutation(np.flatnonzero(keys > max_keys))
+    owners = pd.Series(pairs.person).take(crowded)
+    weights[crowded[owners.groupby(owners.to_numpy()).cumcount().to_numpy() >= max_keys]] = 0
     totals = tally(pairs.group, pairs.groups, weights)
     return allowance.threshold(totals, norm=_PERSON, max_keys=max_keys, gaussian=gaussian)
 
@@ -136,8 +139,7 @@ def _prefers_gaussian(pairs: Rows, query: Query, allowance: Allowance) -> bool:
     declared = query.most_groups
     if declared and _THRESHOLD_RATIO * np.sqrt(declared) < 1:
         return False
-    keys = pairs.per_person(np.ones(len(pairs)))
-    votes = np.minimum(_THRESHOLD_RATIO * np.sqrt(keys[keys > 0]) - 1, 1)
+    votes = np.minimum(_THRESHOLD_RATIO * np.sqrt(pairs.counts[pairs.counts > 0]) - 1, 1)
     ballots = Contributions(Rows.of_people(len(votes)), [votes])
     return bool(ballots.release(1, allowance.take(_VOTE_SHARE)).totals[0, 0] > 0)
 

@@ -25,12 +25,15 @@ class Interval(NamedTuple):
     def around(cls, value: Floats, margin: Floats | float) -> "Interval":
         return cls(value, value - margin, value + margin)
 
-    @classmethod
-    def unknown(cls, groups: int) -> "Interval":
-        return cls(*(np.full(groups, fill) for fill in (np.nan, -np.inf, np.inf)))
-
     def within(self, low: float, high: float) -> "Interval":
         return Interval(*(np.clip(part, low, high) for part in self))
+
+    def at(self, index: int) -> "Interval":
+        """One column, where each group has several estimates."""
+        return Interval(*(part[:, index] for part in self))
+
+    def widened(self, below: Floats, above: Floats) -> "Interval":
+        return Interval(self.value, self.low - below, self.high + above)
 
 
 def margin(noise: Noise, weights: Floats) -> Floats:

@@ -3,7 +3,7 @@
 Each choice is a noisy maximum over a public list of candidates. A candidate scores minus the
 number of people whom it would clip, beyond `spare` who may be clipped freely, minus a public
 multiple of the logarithm of its size. Without that penalty all oversized candidates would tie.
-Adding a person lowers each score by 0 or 1, so the scores are monotonic with sensitivity 1.
+Adding a person lowers each score by 0 to 1, so the scores are monotonic with sensitivity 1.
 """
 
 import math
@@ -23,12 +23,15 @@ _TAIL_DECAY = 2.5
 _PERSON = 2**16  # What one person weighs in the integer scores.
 _STEPS_PER_DOUBLING = 4
 _LARGEST_POWER = 64
-# Reaching tiny amounts takes many people, since the penalty pulls the choice down to them.
-_SMALLEST_POWER, _SMALLEST_POWER_FOR_FEW = -24, -8
+_SMALLEST_POWER = -24
 _LATTICE = 512
 
 # Choosing among amounts of every size takes about this many people, divided by its epsilon.
 PEOPLE_FOR_A_CAP = 180
+# A person's vote for a bound of 1, 1.4, 2, ... times their largest value, in eighths.
+_VOTES = np.array([8, 8, 8, 8, 8, 7, 5, 3, 1])
+# With no votes at all, some bounds are still picked with a chance of e to the minus this.
+_CAUTION = 4.5
 
 # Float error in a norm is not clipping.
 TOLERANCE = 1 + 1e-9
@@ -56,10 +59,8 @@ def choose_row_cap(rows_per_person: Floats, allowance: Allowance, aim: Aim = _CL
 
 def choose_total_cap(norms: Floats, allowance: Allowance, aim: Aim = _CLIP_FEW) -> float | None:
     """How much a person may add. None if too few people have an amount above zero to tell."""
-    few = aim.people < 0.9 * PEOPLE_FOR_A_CAP * allowance.selection_scale(monotonic=True)
-    smallest = _SMALLEST_POWER_FOR_FEW if few else _SMALLEST_POWER
-    cap = _choose_cap(norms, _powers(smallest, _LARGEST_POWER), allowance, aim)
-    return cap if cap >= 2.0 ** (smallest + 4) else None
+    cap = _choose_cap(norms, _powers(_SMALLEST_POWER, _LARGEST_POWER), allowance, aim)
+    return cap if cap >= 2.0 ** (_SMALLEST_POWER + 4) else None
 
 
 def choose_bounds(
@@ -90,17 +91,53 @@ def choose_bounds(
     return float(f"{low:.6g}"), float(f"{high:.6g}")
 
 
+def vote_on_bounds(
+    lowest: Floats, highest: Floats, allowance: Allowance
+) -> tuple[float, float] | None:
+    """Coarser bounds than `choose_bounds` finds, from a tenth of the people. None if none win.
+
+    A candidate is (0, size), (-size, 0) or both. It scores minus the people who don't vote for it,
+    and a person votes, with a weight of at most 1, for those that hold their values snugly.
+    """
+    sizes = _powers(_SMALLEST_POWER, _LARGEST_POWER)[::2]
+    largest = np.maximum(np.abs(lowest), np.abs(highest))
+    voters = largest >= sizes[0]
+    tightest = np.searchsorted(sizes * TOLERANCE, largest)
+    votes = [
+        weight * np.convolve(np.bincount(tightest[voters & fits], minlength=len(sizes)), _VOTES)
+        for weight, fits in ((4, lowest >= 0), (4, highest <= 0), (3, True))
+    ]
+    whole = 4 * int(_VOTES[0])
+    scale = allowance.selection_scale(whole, monotonic=True)
+    for_none = math.ceil(scale * (math.log(3 * len(sizes)) + _CAUTION))
+    scores = np.concatenate([*(part[: len(sizes)] for part in votes), [for_none]])
+    chosen = allowance.select(scores - whole * voters.sum(), whole, monotonic=True)
+    side, size = chosen // len(sizes), float(sizes[chosen % len(sizes)])
+    return [(0.0, size), (-size, 0.0), (-size, size), None][side]
+
+
+def people_beyond(allowance: Allowance, aim: Aim) -> float:
+    """About how many people the choice that `allowance` is about to pay for will clip."""
+    weight, spare = _penalty(allowance, aim)
+    return spare + weight / _TAIL_DECAY + allowance.selection_scale(monotonic=True)
+
+
 def _choose_cap(norms: Floats, candidates: Floats, allowance: Allowance, aim: Aim) -> float:
     at_most = np.searchsorted(np.sort(norms), candidates * TOLERANCE, side="right")
     return float(candidates[_select(len(norms) - at_most, candidates, allowance, aim)])
 
 
-def _select(clipped: Integers, sizes: Floats, allowance: Allowance, aim: Aim) -> int:
+def _penalty(allowance: Allowance, aim: Aim) -> tuple[float, int]:
+    """Its weight in people, and how many people may be clipped freely."""
     # A heavy penalty makes the sharpest choice, but must not outweigh everyone. What it cannot do
     # is left to `spare`. The floor keeps oversized candidates from tying when epsilon is huge.
     least = max(_STEEPNESS * allowance.selection_scale(monotonic=True), 0.01)
     weight = max(least, min(_TAIL_DECAY * aim.clip, aim.people / 100))
-    spare = max(int(aim.clip - weight / _TAIL_DECAY), 0)
+    return weight, max(int(aim.clip - weight / _TAIL_DECAY), 0)
+
+
+def _select(clipped: Integers, sizes: Floats, allowance: Allowance, aim: Aim) -> int:
+    weight, spare = _penalty(allowance, aim)
     penalty = np.round(weight * _PERSON * np.log(sizes)).astype(np.int64)
     scores = -np.maximum(clipped - spare, 0) * _PERSON - penalty
     return allowance.select(scores, _PERSON, monotonic=True)

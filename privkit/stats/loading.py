@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from functools import cached_property
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,13 @@ import pyarrow.compute as pc
 
 from privkit.errors import InputError, UsageError
 from privkit.formats import ReadOptions, open_table
-from privkit.formats.headers import find_column
+from privkit.formats.headers import find_column, no_such_column
 from privkit.stats.columns import Column, Indices
 from privkit.stats.contributions import MAX_ROWS
 from privkit.stats.parsing import ColumnParser, ColumnType, Spelling
 from privkit.stats.people import person_codes
+
+BlankUnit = Literal["drop", "separate"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,8 +37,14 @@ class Loaded:
     def column(self, name: str) -> Column:
         if name == self.unit:
             raise UsageError(f"{name!r} is the unit column; to count its values, count people")
-        names = list(self.columns)
-        return self.columns[_resolve(name, names)]
+        return self.columns[_resolve(name, list(self.columns))]
+
+    @cached_property
+    def without_rows(self) -> "Loaded":
+        """All that is public of the table, for work that nobody has paid for."""
+        columns = {name: column.without_rows() for name, column in self.columns.items()}
+        person = None if self.person is None else self.person[:0]
+        return Loaded(self.name, columns, 0, self.unit, person, 0)
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,7 @@ def load(
     types: Mapping[str, ColumnType],
     spelling: Spelling,
     reading: ReadOptions | None,
+    blank_unit: BlankUnit | None = "drop",
 ) -> Loaded:
     """Read `data` once, batch by batch, and check all of it. No query touches it again."""
     wanted = None
@@ -81,19 +90,28 @@ def load(
     if unit is not None and unit not in typed:
         raise InputError(f"{source.name}: the unit column {unit!r} must hold text or numbers")
 
+    takers = {name: parser.add for name, parser in parsers.items()}
+    takers |= {name: chunks.append for name, chunks in typed.items()}
     rows = 0
     for batch in source.batches:
         rows += batch.num_rows
         if rows > MAX_ROWS:
             raise InputError(f"{source.name}: a table holds at most {MAX_ROWS:,} rows")
-        for name, parser in parsers.items():
-            parser.add(_plain(batch.column(name), source.name, name))
-        for name, chunks in typed.items():
-            chunks.append(_plain(batch.column(name), source.name, name))
+        for name, add in takers.items():
+            add(spelling.unmarked(_plain(batch.column(name), source.name, name)))
 
     person, people = None, rows
     if unit is not None:
         person, people = person_codes(pa.chunked_array(typed.pop(unit)))
+        blank = np.flatnonzero(person < 0)
+        if len(blank) and blank_unit is None:
+            raise InputError(
+                f"{source.name}, column {unit!r}, record {blank[0] + 1}: the row names no person."
+                " With --blank-unit (blank_unit=), choose 'drop' to leave such rows out, or"
+                " 'separate' to count each as a person of its own"
+            )
+        if blank_unit == "separate":
+            person[blank], people = people + np.arange(len(blank)), people + len(blank)
     loaded = {name: Column(name, pa.chunked_array(chunks)) for name, chunks in typed.items()}
     loaded |= {name: parser.finish(source.name, person) for name, parser in parsers.items()}
     ordered = {name: loaded[name] for name in names if name in loaded}
@@ -103,18 +121,15 @@ def load(
 def _resolve(name: str, names: Sequence[str]) -> str:
     position = find_column(names, name)
     if position is None:
-        nearest = get_close_matches(name, names, n=1)
-        hint = f"; the nearest is {nearest[0]!r}" if nearest else ""
-        raise UsageError(f"the table has no usable column {name!r}{hint}")
+        raise UsageError(no_such_column(names, name))
     return names[position]
 
 
 def _open(data: Any, wanted: Sequence[str] | None, reading: ReadOptions | None) -> _Source:
     if isinstance(data, str | os.PathLike):
         file = open_table(data, reading, columns=wanted, fixed=True)
-        semicolons = file.dialect is not None and file.dialect.delimiter == ";"
         untyped = frozenset(() if file.typed else file.names)
-        return _Source(file.name, file.schema, file.batches(), untyped, semicolons)
+        return _Source(file.name, file.schema, file.batches(), untyped, file.semicolons)
     untyped = frozenset()
     if isinstance(data, pd.DataFrame):
         data, untyped = _from_frame(data, wanted)
@@ -181,6 +196,8 @@ def _plain(cells: pa.Array, source: str, name: str) -> pa.Array:
         cells = cells.dictionary_decode()
     kind = _plain_type(cells.type)
     try:
+        if pa.types.is_timestamp(cells.type) and cells.type.tz:
+            cells = pc.local_timestamp(cells)
         if pa.types.is_float32(cells.type) or pa.types.is_decimal(cells.type):
             cells = pc.cast(cells, pa.string())  # So that 0.1 equals the 0.1 of a key or filter.
         cells = pc.cast(cells, options=pc.CastOptions(kind, allow_time_truncate=True))

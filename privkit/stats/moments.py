@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from privkit.stats import bias
 from privkit.stats.columns import Floats
 from privkit.stats.contributions import Contributions, Noisy
 from privkit.stats.counts import count_rows, rounded
@@ -51,21 +53,22 @@ def total(step: Step, column: str, values: Floats) -> Estimate:
     cap = declared_total_cap(query, column, rows.person is None)
     if query.max_rows:
         # Scaling by a person's own number of rows leaves everyone else's amounts as they were.
-        counts = rows.per_person(np.ones(len(rows)))
-        weights = rows.per_row(query.max_rows / np.maximum(counts, query.max_rows))
+        weights = rows.per_row(query.max_rows / np.maximum(rows.counts, query.max_rows))
         moved, kept = moved + np.abs(kept) * (1 - weights), kept * weights
     amounts = Contributions(rows, [kept])
     if cap is None:
         bound = max(map(abs, query.bounds[column])) if column in query.bounds else None
         cap = step.total_cap(amounts.norms, rows.groups, bound)
         if cap is None:
-            return Estimate("sum", column, Interval.unknown(rows.groups), math.nan)
+            return Estimate.unknown("sum", column, rows.groups)
         step.chose("max_total", cap)
-        step.note(f"each person adds at most {cap:,g} (max_total, chosen privately).")
+        step.note(f"a person adds at most {cap:,g} (max_total, chosen privately).")
     clipped = step.measure_clipping(amounts.norms, cap, moved, amount=True)
-    return Estimate(
-        "sum", column, linear(amounts.release(cap, step.allowance), np.ones(1)), clipped
-    )
+    noisy = amounts.release(cap, step.allowance)
+    noise = linear(noisy, np.ones(1))
+    signed = query.bounds.get(column, (-math.inf,))[0] < 0
+    room = bias.of_total(step.beyond.cap, cap, noisy, signed=signed)
+    return Estimate("sum", column, noise, noise.widened(*room), clipped)
 
 
 def moments(step: Step, column: str, values: Floats, statistics: Sequence[str]) -> list[Estimate]:
@@ -74,13 +77,14 @@ def moments(step: Step, column: str, values: Floats, statistics: Sequence[str]) 
     # Giving some rows less weight shifts a mean far less than a total, so a tighter cap pays.
     cells = rows.groups * (3 if {"count", "sum"} & {*statistics} else 5)
     centred = rows.person is not None and not step.query.max_rows and not has_spread(statistics)
+    centred = centred and step.has_people(_PEOPLE_FOR_A_PILOT)
+    declared = step.query.bounds.get(column, (-math.inf, math.inf))
     cap: float | None
-    if centred and step.has_people(_PEOPLE_FOR_A_PILOT):
+    if centred:
         bounds = step.bounds(column, values, cells=cells, rough=True)
         if bounds is None:
             return _without_bounds(step, column, statistics)
-        limits = step.query.bounds.get(column, (-math.inf, math.inf))
-        kept = np.clip(values, *limits)
+        limits, kept = declared, np.clip(values, *declared)
         parts, basis = _centred_parts(step, kept, missing, bounds, statistics)
         amounts = Contributions(rows, parts)
         if (cap := step.total_cap(amounts.norms, cells)) is None:
@@ -91,7 +95,7 @@ def moments(step: Step, column: str, values: Floats, statistics: Sequence[str]) 
             f" from {basis.origin:,.3g} (chosen privately)."
         )
     else:
-        cap = step.row_cap(rows.per_person(np.ones(len(rows))), cells)
+        cap = step.row_cap(rows.counts, cells)
         bounds = step.bounds(column, values, cells=rows.groups * cap)
         if bounds is None:
             return _without_bounds(step, column, statistics)
@@ -100,12 +104,38 @@ def moments(step: Step, column: str, values: Floats, statistics: Sequence[str]) 
 
     clipped = step.measure_clipping(amounts.norms, cap, ((kept != values) & ~missing) * 1.0)
     noisy = amounts.release(cap, step.allowance)
-    return [
-        Estimate(
-            name, None if name == "count" else column, _read(name, noisy, basis, limits), clipped
+    count = np.maximum(noisy.totals @ basis.values, noisy.noise.deviation)
+    mean = _read("mean", noisy, basis, limits).value
+    if centred:
+        # A typical row takes 2 of the cap: 1 for itself, and 1 for its distance from the centre.
+        most_rows, spread = cap / 2, np.full(rows.groups, 2 * basis.unit)
+    else:
+        # Values within bounds have at most this deviation (Bhatia and Davis).
+        most_rows, spread = cap, np.sqrt((mean - bounds[0]) * (bounds[1] - mean))
+
+    estimates = []
+    for name in statistics:
+        read = "variance" if name == "std" else name
+        noise = _read(read, noisy, basis, limits)
+        room = bias.of_moment(
+            read,
+            step.beyond,
+            most_rows,
+            noisy,
+            count=count,
+            mean=mean,
+            spread=spread,
+            bounds=bounds,
         )
-        for name in statistics
-    ]
+        bar = noise.widened(*room)
+        if read == "mean":
+            bar = bar.within(*declared)
+        elif read == "variance":
+            bar = bar.within(0, (declared[1] - declared[0]) ** 2 / 4)
+        if name == "std":
+            noise, bar = (Interval(*map(np.sqrt, interval)) for interval in (noise, bar))
+        estimates.append(Estimate(name, None if name == "count" else column, noise, bar, clipped))
+    return estimates
 
 
 def has_spread(statistics: Sequence[str]) -> bool:
@@ -125,15 +155,19 @@ def bernstein_basis(bounds: tuple[float, float], statistics: Sequence[str]) -> B
 
 
 def _bernstein_parts(
-    values: Floats, missing: Floats, bounds: tuple[float, float], statistics: Sequence[str]
+    values: Floats,
+    missing: NDArray[np.bool_],
+    bounds: tuple[float, float],
+    statistics: Sequence[str],
 ) -> list[Floats]:
     """A value at t in [0, 1] becomes (1 - t, t), or ((1 - t)^2, 2t(1 - t), t^2) for a variance.
 
     The parts add up to 1, so all the moments together cost what one count does (Kulesza, Suresh and
     Wang). A missing value, which counts as a row alone, has a cell of its own.
     """
-    up = np.where(missing, 0, (values - bounds[0]) / (bounds[1] - bounds[0]))
-    down = 1 - up - missing
+    up = (values - bounds[0]) / (bounds[1] - bounds[0])
+    down = 1 - up
+    up[missing] = down[missing] = 0
     parts = [down**2, 2 * up * down, up**2] if has_spread(statistics) else [down, up]
     return [*parts, missing * 1.0] if "count" in statistics else parts
 
@@ -141,7 +175,7 @@ def _bernstein_parts(
 def _centred_parts(
     step: Step,
     values: Floats,
-    missing: Floats,
+    missing: NDArray[np.bool_],
     bounds: tuple[float, float],
     statistics: Sequence[str],
 ) -> tuple[list[Floats], Basis]:
@@ -180,10 +214,7 @@ def _read(statistic: str, noisy: Noisy, basis: Basis, limits: tuple[float, float
     if statistic == "mean":
         mean = ratio(noisy, basis.shifted_sum, basis.values)
         return Interval(*(basis.origin + basis.unit * part for part in mean)).within(*limits)
-    variance = _unit_variance(noisy, basis)
-    if statistic == "variance":
-        return Interval(*(part * basis.unit**2 for part in variance))
-    return Interval(*(np.sqrt(part) * basis.unit for part in variance))
+    return Interval(*(part * basis.unit**2 for part in _unit_variance(noisy, basis)))
 
 
 def _unit_variance(noisy: Noisy, basis: Basis) -> Interval:
@@ -199,8 +230,7 @@ def _unit_variance(noisy: Noisy, basis: Basis) -> Interval:
 
 def _without_bounds(step: Step, column: str, statistics: Sequence[str]) -> list[Estimate]:
     """No answer but the count, which needs no bounds and takes what is left."""
-    unknown = Interval.unknown(step.rows.groups)
     return [
-        count_rows(step) if name == "count" else Estimate(name, column, unknown, math.nan)
+        count_rows(step) if name == "count" else Estimate.unknown(name, column, step.rows.groups)
         for name in statistics
     ]

@@ -3,6 +3,7 @@
 This is the data owner's step, so it may refuse. It never lets one cell change how another is read.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,14 +13,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from privkit.errors import InputError
-from privkit.formats.cells import (
-    DateOrder,
-    DecimalMark,
-    is_missing,
-    read_booleans,
-    read_dates,
-    read_numbers,
-)
+from privkit.formats.cells import is_missing, read_booleans, read_dates, read_numbers
+from privkit.formats.options import DateOrder, DecimalMark
 from privkit.stats.columns import Column, Indices
 
 ColumnType = Literal["number", "text", "date", "boolean"]
@@ -32,7 +27,16 @@ class Spelling:
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     skip_unreadable: bool = False
+    missing: Sequence[str] = ()
     semicolons: bool = False
+
+    def unmarked(self, cells: pa.Array) -> pa.Array:
+        """The cells, with null for each of the `missing` marks."""
+        if not self.missing:
+            return cells
+        marks = pa.array([mark.strip().lower() for mark in self.missing], pa.large_string())
+        text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.cast(cells, pa.large_string())))
+        return pc.if_else(pc.is_in(text, marks), None, cells)
 
 
 @dataclass
@@ -50,7 +54,6 @@ class ColumnParser:
     _like_thousands: int = 0
 
     def add(self, cells: pa.Array) -> None:
-        cells = pc.cast(cells, pa.large_string())
         if self.type in (None, "text"):
             self._text.append(cells)
         if self.type == "text":
@@ -98,7 +101,7 @@ class ColumnParser:
 
     def _parse(self, cells: pa.Array) -> pa.Array:
         if self.type == "date":
-            return read_dates(cells, self.spelling.date_order)
+            return read_dates(cells, self.spelling.date_order, to_utc=False)
         if self.type == "boolean":
             return read_booleans(cells)
         return read_numbers(cells, self.spelling.decimal)
@@ -124,11 +127,13 @@ class ColumnParser:
         if self.type is None:
             return (
                 f"the cell is not a number, and the column is not plainly text; declare it with"
-                f" types={{{self.name!r}: 'text'}} or 'number', or leave it out of columns="
+                f" types={{{self.name!r}: 'text'}} or 'number', name a mark for no value with"
+                " missing=, or leave the column out of columns="
             )
         if not readable:
             return f"the cell is not a {self.type}, and nor is any other in the column"
         return (
-            f"the cell is not a {self.type}; correct it, or count such cells as missing with"
-            " --skip-unreadable (skip_unreadable=True)"
+            f"the cell is not a {self.type}; correct it, name it as a mark for no value with"
+            " --missing (missing=), or count all such cells as missing with --skip-unreadable"
+            " (skip_unreadable=True)"
         )

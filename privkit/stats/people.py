@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from privkit.formats.cells import is_missing
-from privkit.stats.columns import encode
+from privkit.stats.columns import encode, merged
 
 
 def person_codes(units: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.intp], int]:
@@ -17,9 +17,13 @@ def person_codes(units: pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.intp], i
     """
     codes, levels = encode(units)
     if pa.types.is_large_string(levels.type):
-        levels = pc.if_else(is_missing(levels), None, levels)
-        if pc.any(pc.starts_with(levels, "0")).as_py():
-            levels = pc.replace_substring_regex(levels, r"^0+(\d+)$", r"\1")
-        levels = pc.if_else(pc.match_substring(levels, "@"), pc.utf8_lower(levels), levels)
-    people = pc.dictionary_encode(levels)
-    return np.asarray(people.indices.fill_null(-1), dtype=np.intp)[codes], len(people.dictionary)
+        ids = pc.if_else(is_missing(levels), None, levels)
+        if pc.any(pc.starts_with(ids, "0")).as_py():
+            ids = pc.replace_substring_regex(ids, r"^0+(\d+)$", r"\1")
+        if (is_email := pc.match_substring(ids, "@")).true_count:
+            ids = pc.if_else(is_email, pc.utf8_lower(ids), ids)
+        codes, levels = merged(codes, levels, ids)
+    if levels.null_count:
+        present = np.asarray(levels.is_valid())
+        codes = np.where(present, np.cumsum(present) - 1, -1)[codes]
+    return codes, len(levels) - levels.null_count

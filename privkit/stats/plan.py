@@ -1,7 +1,7 @@
 """Splits a query into steps, runs them, and lays out the answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,13 +11,13 @@ from privkit.errors import UsageError
 from privkit.stats import counts, moments
 from privkit.stats.contributions import Rows
 from privkit.stats.filters import matching_rows, parse_filter
-from privkit.stats.groups import Groups, restrict_to_keys, select_keys
+from privkit.stats.groups import Groups, declared_groups, select_keys
 from privkit.stats.loading import Loaded
 from privkit.stats.noise import Allowance
 from privkit.stats.quantiles import quantiles
 from privkit.stats.query import MOMENTS, Query
 from privkit.stats.step import Estimate, Report, Step
-from privkit.stats.wording import OWN_COLUMNS
+from privkit.stats.wording import MEASURES, OWN_COLUMNS
 
 KEY_SHARE = 0.3
 MAX_ANSWERS = 1_000_000
@@ -68,30 +68,28 @@ def threshold_is_the_answer(query: Query, one_row: bool) -> bool:
     return one_row and query.selects_keys and kinds <= {"count", "people"}
 
 
-def prepare(table: Loaded, query: Query) -> Groups:
-    """All that is free. Any mistake in the query is raised here, before the charge."""
+def check(table: Loaded, query: Query) -> int:
+    """Raise any mistake in the query, and give its number of declared groups.
+
+    This is free, so it sees no row: even its running time would tell whether a filter matched.
+    """
+    table = table.without_rows
     for name in query.value_columns:
         _ = table.column(name).as_numbers
     for name in (*query.key_columns, *query.distinct):
-        table.column(name)
-    rows = Rows(None, table.person, table.people, np.zeros(table.rows, dtype=np.intp), 1)
-    keep = np.ones(table.rows, dtype=bool) if table.person is None else table.person >= 0
-    if query.where is not None:
-        keep &= matching_rows(parse_filter(query.where), table.column)
-    groups = restrict_to_keys(table, query, rows.where(keep))
+        table.column(name).by_period(query.period.get(name))
+    groups = _rows_asked(table, query).rows.groups
     bins = query.bins if isinstance(query.bins, int) else len(query.bins) - 1
     tasks = tasks_of(query, table.person is None)
     per_group = bins if query.histogram else sum(len(task.statistics) for task in tasks)
-    if groups.rows.groups * per_group > MAX_ANSWERS:
+    if groups * per_group > MAX_ANSWERS:
         raise UsageError(f"a query gives at most {MAX_ANSWERS:,} answers")
     return groups
 
 
-def answer(
-    table: Loaded, query: Query, groups: Groups, allowance: Allowance
-) -> tuple[pd.DataFrame, Report]:
+def answer(table: Loaded, query: Query, allowance: Allowance) -> tuple[pd.DataFrame, Report]:
     """Spend the allowance. From here on, the data acts only through the noise module."""
-    report, one_row = Report(), table.person is None
+    report, one_row, groups = Report(), table.person is None, _rows_asked(table, query)
     tasks = tasks_of(query, one_row)
     reuses_threshold = threshold_is_the_answer(query, one_row)
     if query.selects_keys:
@@ -102,18 +100,33 @@ def answer(
             + ("" if one_row else " (more, where people are in several groups)")
             + ", because a rare key could point to someone. Declare the keys to see them all."
         )
+        if not groups.rows.groups:
+            report.notes.append("No group has enough people. To group by dates, give a period.")
+    # With no group, there is nothing to say of limits.
+    of_steps = report if groups.rows.groups else Report()
 
     extra: dict[str, np.ndarray] = {}
     if reuses_threshold and groups.counts:
         interval = counts.whole_counts(groups.counts)
-        estimates = [Estimate(task.kind, None, interval) for task in tasks]
+        estimates = [Estimate(task.kind, None, interval, interval) for task in tasks]
     else:
         estimates = []
         for task, share in zip(tasks, allowance.split([1] * len(tasks)), strict=True):
-            estimates += _run(
-                task, table, Step(task.title, query, groups.rows, share, report), extra
-            )
+            step = Step(task.title, query, groups.rows, share, of_steps)
+            estimates += _run(task, table, step, extra)
     return _lay_out(query, groups, estimates, extra), report
+
+
+def _rows_asked(table: Loaded, query: Query) -> Groups:
+    """The rows that have a person, pass the filter and have declared keys."""
+    rows = Rows(None, table.person, table.people, np.zeros(table.rows, dtype=np.intp), 1)
+    groups = declared_groups(table, query, rows)
+    keep = groups.rows.group >= 0
+    if table.person is not None:
+        keep &= table.person >= 0
+    if query.where is not None:
+        keep &= matching_rows(parse_filter(query.where), table.column)
+    return replace(groups, rows=groups.rows.where(keep))
 
 
 def _run(task: Task, table: Loaded, step: Step, extra: dict[str, np.ndarray]) -> list[Estimate]:
@@ -153,6 +166,8 @@ def _lay_out(
     def spread(name: str) -> np.ndarray:
         return np.repeat([getattr(estimate, name) for estimate in estimates], size)
 
+    bar = np.hstack([estimate.bar for estimate in estimates])
+    noise = np.hstack([estimate.noise for estimate in estimates])
     labels = {name: keys.array.take(group) for name, keys in groups.labels.items()}
     frame = pd.DataFrame(
         {
@@ -161,11 +176,10 @@ def _lay_out(
             "column": pd.array(spread("column"), dtype="string"),
             **({"quantile": spread("quantile")} if query.quantiles else {}),
             **{name: np.tile(edges, groups.rows.groups) for name, edges in bins.items()},
-            **{
-                name: np.concatenate([getattr(estimate.interval, name) for estimate in estimates])
-                for name in ("value", "low", "high")
-            },
+            **dict(zip(MEASURES, bar, strict=True)),
             "clipped": spread("clipped").astype(np.float64),
+            "noise_low": noise[1],
+            "noise_high": noise[2],
         }
     )
     if query.most_common is None:

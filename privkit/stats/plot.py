@@ -1,13 +1,12 @@
 """Draws an answer with its error bars."""
 
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from privkit.errors import InputError, UsageError, require_extra
-from privkit.formats import atomic_output, check_output
+from privkit.errors import UsageError, require_extra
+from privkit.formats import atomic_output
 from privkit.stats.wording import group_labels, label, statistic_title
 
 if TYPE_CHECKING:
@@ -20,14 +19,11 @@ _MOST_PANELS = 24
 _MOST_LABELS = 40
 
 
-def check_plot(target: str, *, force: bool, source: str) -> None:
+def check_plot(target: str) -> None:
     """Raise now what drawing would raise, before a query is paid for."""
     if _format(target) not in _FORMATS:
         raise UsageError("a plot's name must end in .png, .svg or .pdf")
     require_extra("plot", "matplotlib")
-    check_output(target, force=force, inputs=[source])
-    if not os.access(Path(target).parent, os.W_OK):
-        raise InputError(f"{target}: its folder does not exist or cannot be written to")
 
 
 def save_plot(answer: Mapping[str, Any], target: str, *, force: bool = False) -> None:
@@ -44,7 +40,7 @@ def save_plot(answer: Mapping[str, Any], target: str, *, force: bool = False) ->
         figure = Figure(figsize=(8, 0.6 + 3 * len(shown)), layout="constrained")
         for position, (title, rows) in enumerate(shown, 1):
             _draw(figure.add_subplot(len(shown), 1, position), title, rows)
-        caption = f"Bars are 95% intervals for the noise; epsilon {answer['epsilon']:g}."
+        caption = f"Bars are 95% intervals; epsilon {answer['epsilon']:g}."
         if len(panels) > len(shown):
             caption += f" The first {len(shown)} of {len(panels)} statistics."
         figure.supxlabel(caption, fontsize="small")

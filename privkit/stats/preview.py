@@ -47,9 +47,10 @@ def with_released_limits(
     released: dict[str, dict[str, Any]] = {}
     for entry in history:
         is_statistic = isinstance(entry.answer, dict) and "limits" in entry.answer
-        if is_statistic and (entry.query["table"], entry.query.get("where")) == (
-            table,
-            query.where,
+        if (
+            is_statistic
+            and entry.query["table"] == table
+            and entry.query.get("where") == query.where
         ):
             for title, limits in entry.answer["limits"].items():
                 released[title] = released.get(title, {}) | limits

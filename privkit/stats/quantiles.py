@@ -11,8 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from privkit.stats import bias
 from privkit.stats.columns import Floats
-from privkit.stats.contributions import Contributions, release, tally
+from privkit.stats.contributions import Contributions, Noisy, release, tally
 from privkit.stats.intervals import Interval
 from privkit.stats.noise import Integers
 from privkit.stats.step import Estimate, Step
@@ -24,6 +25,10 @@ ROUNDS = ((0.15, 24, 3.0), (0.2, 16, 3.0), (0.65, 20, 1.645))
 _LATTICE = 2**30
 # A rank carries the noise of many bins, and a cap shifts it little, so a tight cap pays.
 _CELLS_PER_GROUP = 30
+# Of the rows lost to a cap, the share below a quantile may differ this much from its level.
+_LOPSIDED = 0.15
+# An interval is narrow below this share of the bounds.
+_NARROW = 0.005
 
 
 def quantiles(
@@ -33,8 +38,7 @@ def quantiles(
     rows = step.rows
     bounds = step.bounds(column, values, cells=1)
     if bounds is None:
-        unknown = Interval.unknown(rows.groups)
-        return [Estimate(name, column, unknown, math.nan, level) for name, level in wanted]
+        return [Estimate.unknown(name, column, rows.groups, level) for name, level in wanted]
     ones = Contributions(rows, [np.ones(len(rows))])
     cap = step.row_cap(ones.norms, rows.groups * _CELLS_PER_GROUP)
     # Clamping moves no quantile that lies within the bounds, so only the cap counts as clipping.
@@ -44,41 +48,46 @@ def quantiles(
     point = np.clip((values - low) / width * _LATTICE, 0, _LATTICE - 1).astype(np.int64)
     levels = np.unique([level for _, level in wanted])
     found = _zoom(step, rows.group * _LATTICE + point, ones.scaled(cap)[0], cap, levels)
-    value, start, end = (low + part / _LATTICE * width for part in found)
     # A value on the edge of a bin may have been rounded into either side.
-    start, end = start - width / _LATTICE, end + width / _LATTICE
-    value = np.sort(np.vectorize(_plainest, otypes=[float])(value, start, end), axis=1)
-    start, end = np.minimum(start, value), np.maximum(end, value)
-    if (found[1] == 0).any() or (found[2] == _LATTICE).any():
+    places = low + (found + np.array([0, -1, 1])[:, None, None]) / _LATTICE * width
+    value = np.sort(np.vectorize(_plainest, otypes=[float])(*places[0], width), axis=1)
+    starts = np.minimum(places[:, 1].min(axis=0), value), np.minimum(places[0, 1], value)
+    ends = np.maximum(places[:, 2].max(axis=0), value), np.maximum(places[0, 2], value)
+    bar, noise = (Interval(value, *pair).within(*bounds) for pair in zip(starts, ends, strict=True))
+    if column not in step.query.bounds:
+        # The quantile may lie beyond a chosen bound that its bar reaches, unless that is zero.
+        bar.low[(bar.low == bounds[0]) & (bounds[0] != 0)] = -np.inf
+        bar.high[(bar.high == bounds[1]) & (bounds[1] != 0)] = np.inf
+    elif np.isin(bar[1:], bounds).any():
         step.note("an error bar reaches the bounds; the quantile may lie beyond them.")
     return [
-        Estimate(
-            name,
-            column,
-            Interval(value[:, at], start[:, at], end[:, at]).within(*bounds),
-            clipped,
-            level,
-        )
+        Estimate(name, column, noise.at(at), bar.at(at), clipped, level)
         for name, level in wanted
         for at in np.flatnonzero(levels == level)
     ]
 
 
 def _zoom(step: Step, place: Integers, weights: Integers, cap: int, levels: Floats) -> Floats:
-    """The estimates, starts and ends on the lattice: an array of 3 x groups x levels."""
+    """The estimates, starts and ends on the lattice, as an array of 3 x groups x levels.
+
+    It gives two of them: one for the noise alone, and one that allows for the rows lost to the cap.
+    """
     groups = step.rows.groups
-    found = np.zeros((3, groups, len(levels)))
-    found[2] = _LATTICE
+    found = np.zeros((2, 3, groups, len(levels)))
+    found[:, 2] = _LATTICE
     allowances = step.allowance.split([share for share, _, _ in ROUNDS])
     for allowance, (_, bins, strictness) in zip(allowances, ROUNDS if groups else (), strict=False):
-        edges = [_edges(found[1, group], found[2, group], bins) for group in range(groups)]
+        edges = [_edges(found[0, 1, group], found[0, 2, group], bins) for group in range(groups)]
         starts = np.concatenate([group * _LATTICE + own[:-1] for group, own in enumerate(edges)])
         cell = np.searchsorted(starts, place, side="right") - 1
         noisy = release(tally(cell, len(starts), weights), cap, allowance)
         counts = np.split(noisy.totals, np.cumsum([len(own) - 1 for own in edges])[:-1])
+        sizes = Noisy(np.array([[own.sum()] for own in counts]), noisy.noise)
+        shifts = _LOPSIDED * bias.lost(step.beyond.cap, cap, sizes)
+        reach = strictness * noisy.noise.deviation
         for group in range(groups):
-            reach = strictness * noisy.noise.deviation
-            found[:, group] = _narrow(edges[group], counts[group], levels, reach, found[:, group])
+            for narrowed, shift in zip(found[:, :, group], (0, shifts[group]), strict=True):
+                narrowed[:] = _narrow(edges[group], counts[group], levels, reach, shift, narrowed)
     return found
 
 
@@ -96,7 +105,7 @@ def _edges(starts: Floats, ends: Floats, bins: int) -> Integers:
 
 
 def _narrow(
-    edges: Integers, counts: Floats, levels: Floats, reach: float, before: Floats
+    edges: Integers, counts: Floats, levels: Floats, reach: float, shift: float, before: Floats
 ) -> Floats:
     """One group's estimates and intervals, from how far each edge's rank is from each level."""
     level, bins = levels[:, None], len(counts)
@@ -104,6 +113,7 @@ def _narrow(
     excess = below - level * below[-1]
     passed = np.arange(bins + 1)
     slack = reach * np.sqrt((1 - level) ** 2 * passed + level**2 * (bins - passed))
+    slack += shift * 2 * np.sqrt(level * (1 - level))
     start = edges[_leading((excess < -slack)[:, 1:-1])]
     end = edges[bins - _leading((excess > slack)[:, -2:0:-1])]
     agrees = np.maximum(start, before[1]) < np.minimum(end, before[2])
@@ -120,14 +130,15 @@ def _leading(flags: NDArray[np.bool_]) -> Integers:
     return np.asarray(np.logical_and.accumulate(flags, axis=1).sum(axis=1))
 
 
-def _plainest(value: float, start: float, end: float) -> float:
+def _plainest(value: float, start: float, end: float, span: float) -> float:
     """The value to two digits of its interval's width, or the round number that it alone holds.
 
     Ages and prices pile up on round numbers, and a narrow interval around one is due to that pile.
     """
     digits = -math.floor(math.log10(max(end - start, 1e-300)))
     round_number = round(value, digits - 2)
-    return float(round_number if start <= round_number <= end else round(value, digits + 2))
+    is_pile = start <= round_number <= end and end - start < _NARROW * span
+    return float(round_number if is_pile else round(value, digits + 2))
 
 
 def most_bins(levels: int) -> float:

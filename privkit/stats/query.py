@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from datetime import date
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from privkit.errors import UsageError
 from privkit.stats.cost import exact_epsilon
 from privkit.stats.filters import comparisons, parse_filter
 from privkit.stats.parsing import ColumnType
+from privkit.stats.periods import Period, declared_periods
 
 Key = str | int | float | bool | date | None
 
@@ -31,7 +32,7 @@ class Query:
     """What to compute, over which rows and groups, within which limits, at what cost.
 
     Build one with `from_dict`, which takes JSON's types and checks them. `keys` holds either each
-    column's keys, to be crossed, or the combinations themselves.
+    column's keys, to be crossed, or the combinations themselves. `period` groups columns of dates.
     """
 
     count: bool = False
@@ -50,6 +51,7 @@ class Query:
 
     where: str | None = None
     by: tuple[str, ...] = ()
+    period: Mapping[str, Period] = field(default_factory=dict)
     keys: Mapping[str, tuple[Key, ...]] | tuple[tuple[Key, ...], ...] = field(default_factory=dict)
 
     bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)
@@ -72,8 +74,10 @@ class Query:
         checked = {name: _CHECKS[name](name, given[name]) for name in given if name in _CHECKS}
         draft = cls(**checked)
         draft._check_statistics()
+        periods = _per_column("period", given.get("period", {}), draft.key_columns, _period)
+        checked["period"] = periods
         if "keys" in given:
-            checked["keys"] = _keys(given["keys"], draft.key_columns)
+            checked["keys"] = _keys(given["keys"], draft.key_columns, periods)
         if "bounds" in given:
             checked["bounds"] = _per_column("bounds", given["bounds"], draft.value_columns, _bounds)
         if "max_total" in given:
@@ -114,6 +118,7 @@ class Query:
         for test in tests:
             if test.column_type not in (None, "text"):
                 types[test.column] = test.column_type or "text"
+        types |= dict.fromkeys(self.period, "date")
         return types | dict.fromkeys(self.value_columns, "number")
 
     def _check_statistics(self) -> None:
@@ -121,7 +126,7 @@ class Query:
         alone = (self.histogram is not None) + (self.most_common is not None)
         asked = any(getattr(self, name) for name in combinable) + alone
         if not asked:
-            raise UsageError("name a statistic, such as --count or --mean COLUMN")
+            raise UsageError("name a statistic, such as count, sum or mean")
         if asked > 1:
             raise UsageError("a histogram or the most common values must be a query of its own")
         if self.most_common in self.by:
@@ -220,30 +225,44 @@ def _epsilon(name: str, value: Any) -> str:
     return str(value)
 
 
+def _period(name: str, value: Any) -> Any:
+    if not (isinstance(value, str) and value in get_args(Period)):
+        raise UsageError(f"{name} is one of {', '.join(get_args(Period))}")
+    return value
+
+
 def _per_column(name: str, value: Any, columns: tuple[str, ...], check: Any) -> dict[str, Any]:
     if not isinstance(value, Mapping):
-        if len(columns) != 1:
-            raise UsageError(f"say which column {name} is for")
+        if not columns:
+            raise UsageError(f"no column of this query takes {name}")
+        if len(columns) > 1:
+            raise UsageError(f"say which column {name} is for, as in {{{columns[0]!r}: ...}}")
         value = {columns[0]: value}
     if unused := [column for column in value if column not in columns]:
         raise UsageError(f"{name} names {unused[0]!r}, but no statistic of this query would use it")
     return {column: check(name, limit) for column, limit in value.items()}
 
 
-def _keys(value: Any, columns: tuple[str, ...]) -> Any:
-    if isinstance(value, Mapping):
-        keys = _per_column("keys", value, columns, lambda name, keys: _key_list(keys, MAX_GROUPS))
+def _keys(value: Any, columns: tuple[str, ...], periods: Mapping[str, Period]) -> Any:
+    def listed(column: str, keys: Any) -> tuple[Key, ...]:
+        if column not in periods:
+            return _key_list(keys, MAX_GROUPS)
+        given = _key_list([keys] if isinstance(keys, str) else keys, MAX_GROUPS)
+        return tuple(declared_periods(given, periods[column], MAX_GROUPS))
+
+    if isinstance(value, Mapping) or len(columns) < 2:
+        lists = _per_column("keys", value, columns, lambda _, keys: keys)
+        keys = {column: listed(column, keys) for column, keys in lists.items()}
         if math.prod(map(len, keys.values())) > MAX_GROUPS:
             raise UsageError(f"keys make at most {MAX_GROUPS:,} groups")
         return keys
-    if not columns:
-        raise UsageError("keys need a column to group by")
-    if len(columns) == 1:
-        return {columns[0]: _key_list(value, MAX_GROUPS)}
-    combinations = tuple(_key_list(row, MAX_LIST + 1) for row in _items("keys", value, MAX_GROUPS))
+    combinations = [_key_list(row, MAX_LIST + 1) for row in _items("keys", value, MAX_GROUPS)]
     if any(len(row) != len(columns) for row in combinations):
         raise UsageError(f"each of the keys needs {len(columns)} parts: {', '.join(columns)}")
-    return combinations
+    parts = list(map(listed, columns, zip(*combinations, strict=True)))
+    if any(len(part) != len(combinations) for part in parts):
+        raise UsageError("a range of keys cannot be a part of a combination")
+    return tuple(zip(*parts, strict=True))
 
 
 def _key_list(value: Any, most: int) -> tuple[Key, ...]:

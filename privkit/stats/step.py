@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from privkit.stats import limits
+from privkit.stats.bias import EXCESS, Beyond
 from privkit.stats.columns import Floats
 from privkit.stats.contributions import Contributions, Rows
 from privkit.stats.intervals import Interval, linear
@@ -19,18 +20,33 @@ _CENSUS_SHARE = 0.02
 _CLIPPING_REACH = 3
 # People, times epsilon, that a choice takes.
 _PEOPLE_FOR_A_ROW_CAP = 20
+_PEOPLE_FOR_A_VOTE = 50
+_PEOPLE_TO_REFINE_A_VOTE = 130
 _PEOPLE_FOR_ANY_CAP = 500
+_PEOPLE_FOR_FINE_BOUNDS = 700
+# The share of people whom bounds from a vote leave out.
+_OUTVOTED = 0.15
+_LEAST_VOTERS = 25
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """One statistic for each group. `clipped` is the estimated share of people who were clipped."""
+    """One statistic for each group. `clipped` is the estimated share of people who were clipped.
+
+    `noise` allows for the noise alone, and `bar` also for what chosen limits may have cut off.
+    """
 
     statistic: str
     column: str | None
-    interval: Interval
+    noise: Interval
+    bar: Interval
     clipped: float = 0
     quantile: float = math.nan
+
+    @classmethod
+    def unknown(cls, statistic: str, column: str, size: int, level: float = math.nan) -> "Estimate":
+        nothing = Interval(*(np.full(size, fill) for fill in (np.nan, -np.inf, np.inf)))
+        return cls(statistic, column, nothing, nothing, math.nan, level)
 
 
 @dataclass
@@ -55,6 +71,7 @@ class Step:
     allowance: Allowance
     report: Report
     values: Floats | None = None
+    beyond: Beyond = field(default_factory=Beyond)
     _people: float | None = None
 
     def note(self, text: str) -> None:
@@ -70,19 +87,22 @@ class Step:
         declared = self.query.most_groups if option == "max_groups" else self.query.max_rows
         if declared:
             return declared
-        allowance = self._for_limit(cells, _PEOPLE_FOR_A_ROW_CAP)
-        cap = limits.choose_row_cap(rows_per_person, allowance, self._aim(cells))
+        cap = limits.choose_row_cap(rows_per_person, *self._for_cap(cells, _PEOPLE_FOR_A_ROW_CAP))
         self.chose(option, cap)
-        self.note(f"each person counts for at most {cap:,} ({option}, chosen privately).")
+        self.note(f"a person counts for at most {cap:,} ({option}, chosen privately).")
         return cap
 
     def total_cap(self, norms: Floats, cells: int, bound: float | None = None) -> float | None:
         """A private cap on `norms`. With few people, a multiple of one row's `bound` is surer."""
-        if bound and not self.has_people(_PEOPLE_FOR_ANY_CAP):
-            allowance = self._for_limit(cells, _PEOPLE_FOR_A_ROW_CAP)
-            return bound * limits.choose_row_cap(norms / bound, allowance, self._aim(cells))
-        allowance = self._for_limit(cells, limits.PEOPLE_FOR_A_CAP)
-        cap = limits.choose_total_cap(norms, allowance, self._aim(cells))
+        if self.has_people(_PEOPLE_FOR_ANY_CAP):
+            cap = limits.choose_total_cap(norms, *self._for_cap(cells, limits.PEOPLE_FOR_A_CAP))
+        elif bound:
+            tuning = self._for_cap(cells, _PEOPLE_FOR_A_ROW_CAP)
+            cap = bound * limits.choose_row_cap(norms / bound, *tuning)
+        else:
+            voted, outvoted = self._vote(norms, norms, cells)
+            cap = max(map(abs, voted)) if voted else None
+            self.beyond = self.beyond._replace(cap=outvoted)
         if cap is None:
             self._note_too_few()
         return cap
@@ -98,12 +118,18 @@ class Step:
             lowest, highest = np.full((2, self.rows.people), np.nan)
             np.fmin.at(lowest, self.rows.person, values)
             np.fmax.at(highest, self.rows.person, values)
-        needed = limits.PEOPLE_FOR_A_CAP * 1.5
-        allowance = self._for_limit(math.inf if rough else cells, needed)
-        bounds = limits.choose_bounds(lowest, highest, allowance, self._aim(cells))
+        sharing = math.inf if rough else cells
+        if self.has_people(_PEOPLE_FOR_FINE_BOUNDS):
+            allowance = self._for_limit(sharing, limits.PEOPLE_FOR_A_CAP * 1.5)
+            aim = self._aim(cells)
+            outside = limits.people_beyond(allowance, aim)
+            bounds = limits.choose_bounds(lowest, highest, allowance, aim)
+        else:
+            bounds, outside = self._vote(lowest, highest, sharing)
         if bounds is None:
             self._note_too_few()
         elif not rough:
+            self.beyond = self.beyond._replace(bounds=outside)
             self.chose("bounds", bounds)
             self.note(
                 f"values are held to {bounds[0]:g} to {bounds[1]:g} (bounds, chosen privately)."
@@ -122,7 +148,7 @@ class Step:
         if clamped is not None:
             lost += self.rows.per_person(clamped)
         cut = (lost > 0) * 1.0
-        parts = [self._presence() - cut, cut]
+        parts = [np.minimum(self.rows.counts, 1) - cut, cut]
         if amount:
             reach = _CLIPPING_REACH * cap
             depth = np.minimum(lost / reach, 1)
@@ -133,7 +159,7 @@ class Step:
         people = max(noisy.totals.sum(), noisy.noise.deviation)
         counted = linear(noisy, np.array([0.0, 1, 1])[: len(parts)] / people).within(0, 1)
         share, low, high = (float(part[0]) for part in counted)
-        record = {"of": self.title, "people": share, "people_low": low, "people_high": high}
+        record = {"people": share, "people_low": low, "people_high": high}
         text = f"about {share:.0%} of people ({low:.0%} to {high:.0%}) were clipped"
         if amount:
             removed = linear(noisy, np.array([0, 0, reach])).within(0, math.inf)
@@ -141,18 +167,19 @@ class Step:
             record |= {name: float(part[0]) for name, part in zip(names, removed, strict=True)}
             if record["amount_low"]:
                 text += f", losing {float(f'{removed.value[0]:.2g}'):,g} or more in all"
-        self.report.clipping.append(record)
+        self.report.clipping.append({"of": self.title, **record})
         if low > 0.02:
-            self.note(f"{text}. The error bars do not include that bias; wider limits reduce it.")
+            caveat = "" if any(self.beyond) else " The error bars are for the clipped answer."
+            self.note(f"{text}.{caveat}")
+        if self.beyond.cap:
+            # The choice clipped more than it meant to where a few people lie far above the rest.
+            seen = record.get("amount_low", 0) and record["amount_high"] / cap / EXCESS
+            self.beyond = self.beyond._replace(cap=max(self.beyond.cap, seen))
         return share
 
     def has_people(self, needed: float) -> bool:
         """Whether the noisy number of people, times the epsilon that is left, reaches `needed`."""
         return self._census() >= needed * self.allowance.noise().scale
-
-    def _presence(self) -> Floats:
-        """1 for each person who has a row in this step."""
-        return np.minimum(self.rows.per_person(np.ones(len(self.rows))), 1)
 
     def _census(self) -> float:
         """A rough, noisy number of people, which tunes the choice of limits. One adds 1 to it.
@@ -160,11 +187,36 @@ class Step:
         In a step about `values`, those with zeros alone tell nothing of size, and are left out.
         """
         if self._people is None:
-            sizes = np.ones(len(self.rows)) if self.values is None else np.abs(self.values)
-            people = np.array([np.count_nonzero(self.rows.per_person(np.nan_to_num(sizes)))])
+            sizes = self.rows.counts
+            if self.values is not None:
+                sizes = self.rows.per_person((np.abs(self.values) > 0) * 1.0)
+            people = np.array([np.count_nonzero(sizes)])
             noisy = self.allowance.take(_CENSUS_SHARE).add_noise(people, 1)
             self._people = max(float(noisy[0]), 1)
         return self._people
+
+    def _for_cap(self, cells: int, people_needed: float) -> tuple[Allowance, limits.Aim]:
+        allowance, aim = self._for_limit(cells, people_needed), self._aim(cells)
+        self.beyond = self.beyond._replace(cap=limits.people_beyond(allowance, aim))
+        return allowance, aim
+
+    def _vote(
+        self, lowest: Floats, highest: Floats, cells: float
+    ) -> tuple[tuple[float, float] | None, float]:
+        """Bounds for few people, and about how many of them lie outside."""
+        refines = self.has_people(_PEOPLE_TO_REFINE_A_VOTE)
+        allowance = self._for_limit(math.inf, _PEOPLE_FOR_A_VOTE)
+        # The census of a few people is mostly noise, but a vote that is won had enough of them.
+        people = max(self._census(), _LEAST_VOTERS * allowance.selection_scale(monotonic=True))
+        voted = limits.vote_on_bounds(lowest, highest, allowance)
+        if voted is None or not refines:
+            return voted, _OUTVOTED * people
+        allowance, aim = self._for_limit(cells, _PEOPLE_FOR_A_ROW_CAP), self._aim(cells)
+        outside = limits.people_beyond(allowance, aim)
+        halves = 2 * np.nan_to_num(np.maximum(-lowest, highest)) / max(map(abs, voted))
+        stretch = limits.choose_row_cap(halves, allowance, aim) / 2
+        low, high = (float(f"{bound * stretch:.3g}") for bound in voted)
+        return (low, high), outside
 
     def _for_limit(self, cells: float, people_needed: float) -> Allowance:
         """More for a limit when few cells share its bias, or when few people inform it."""

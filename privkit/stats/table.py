@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from privkit.errors import UsageError
-from privkit.formats import ReadOptions
-from privkit.formats.cells import DateOrder, DecimalMark
+from privkit.formats.options import TableKeywords, table_options
 from privkit.stats import plan
 from privkit.stats.answers import to_plain
 from privkit.stats.budget import Budget
 from privkit.stats.cost import Amount, exact_epsilon
-from privkit.stats.loading import load
+from privkit.stats.loading import BlankUnit, load
 from privkit.stats.parsing import ColumnType, Spelling
+from privkit.stats.periods import Period
 from privkit.stats.preview import (
     Setting,
     epsilon_for_error,
@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     group_rows: int
     where: str
     by: str | Sequence[str]
+    period: Period | Mapping[str, Period]
     keys: Iterable[Any] | Mapping[str, Iterable[Any]]
     bounds: tuple[float, float]
     max_rows: int
@@ -48,8 +49,9 @@ class PrivateTable:
 
     `unit` names the column that tells people apart; else declare `one_row_per_person`. Loading
     checks all the data, and its errors are for the data's owner. After it, the data shows only
-    through charged answers. The other options say how text is read: `columns` loads only those,
-    and `types` declares columns as "number", "text", "date" or "boolean".
+    through charged answers. `blank_unit` says what becomes of rows that name no person. `columns`
+    loads only those, and `types` declares columns of text as "number", "text", "date" or
+    "boolean". The other keywords say how the file is read, as the command's options do.
 
     An answer is a DataFrame with `value`, a 95% interval from `low` to `high`, and `clipped`, the
     estimated share of people whose contribution was cut. Its `attrs` hold the cost and notes.
@@ -62,12 +64,11 @@ class PrivateTable:
         budget: Budget,
         unit: str | None = None,
         one_row_per_person: bool = False,
+        blank_unit: BlankUnit | None = None,
         columns: Sequence[str] | None = None,
         types: Mapping[str, ColumnType] | None = None,
-        decimal: DecimalMark | None = None,
-        date_order: DateOrder | None = None,
         skip_unreadable: bool = False,
-        reading: ReadOptions | None = None,
+        **keywords: Unpack[TableKeywords],
     ) -> None:
         if (unit is not None) == bool(one_row_per_person):
             raise UsageError(
@@ -78,13 +79,12 @@ class PrivateTable:
             raise UsageError("budget must be a privkit.Budget")
         if not isinstance(unit, str | None):
             raise UsageError("unit must be the name of one column")
-        for name, values, allowed in (
-            ("a type", (types or {}).values(), get_args(ColumnType)),
-            ("decimal", [decimal or "."], get_args(DecimalMark)),
-            ("date_order", [date_order or "dmy"], get_args(DateOrder)),
-        ):
-            if any(value not in allowed for value in values):
-                raise UsageError(f"{name} is one of {', '.join(map(repr, allowed))}")
+        if blank_unit not in (None, *get_args(BlankUnit)):
+            raise UsageError("blank_unit is 'drop' or 'separate'")
+        reading, cells = table_options(keywords)
+        types = {**dict.fromkeys(map(str, cells.categorical), "text"), **(types or {})}
+        if any(kind not in get_args(ColumnType) for kind in types.values()):
+            raise UsageError(f"a type is one of {', '.join(get_args(ColumnType))}")
         budget.check_unit(unit)
         self.budget = budget
         self._unit = unit
@@ -92,9 +92,10 @@ class PrivateTable:
             data,
             unit=unit,
             columns=[columns] if isinstance(columns, str) else columns,
-            types=types or {},
-            spelling=Spelling(decimal, date_order, skip_unreadable),
+            types=types,
+            spelling=Spelling(cells.decimal, cells.date_order, skip_unreadable, cells.missing),
             reading=reading,
+            blank_unit=blank_unit,
         )
 
     def __repr__(self) -> str:
@@ -153,11 +154,11 @@ class PrivateTable:
         The options are the fields of `Query`, as keywords or as plain data.
         """
         asked = checked = _checked(query, options)
-        groups = plan.prepare(self._table, checked)
+        groups = plan.check(self._table, checked)
         if checked.error is not None:
-            checked = self._priced(checked, groups.rows.groups)
+            checked = self._priced(checked, groups)
         if checked.epsilon is None:
-            raise UsageError("give the query's cost with --epsilon, or its accuracy with --error")
+            raise UsageError("give the query's cost as epsilon, or the accuracy wanted as error")
 
         cost = self.budget.price(checked.epsilon, with_delta=checked.selects_keys)
         allowance = self.budget.charge(
@@ -168,10 +169,10 @@ class PrivateTable:
         )
         # A floating-point warning would tell of an extreme value.
         with np.errstate(all="ignore"):
-            answer, report = plan.answer(self._table, checked, groups, allowance)
+            answer, report = plan.answer(self._table, checked, allowance)
         report.notes += reuse_notes(asked, checked)
         answer.attrs.update(cost.to_dict(), epsilon=float(exact_epsilon(checked.epsilon)))
-        answer.attrs.update(asdict(report).items())
+        answer.attrs.update(asdict(report))
         self.budget.record(allowance, to_plain(answer))
         return answer
 
@@ -183,7 +184,7 @@ class PrivateTable:
         It needs limits that are declared, or that an earlier answer from this budget released.
         """
         asked = _checked(query, options)
-        groups = plan.prepare(self._table, asked).rows.groups
+        groups = plan.check(self._table, asked)
         checked = self._priced(asked, groups)
         if checked.epsilon is None:
             raise UsageError("give an epsilon to learn its error, or an error to learn its epsilon")

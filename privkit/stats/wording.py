@@ -5,7 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 MEASURES = ("value", "low", "high")
-OWN_COLUMNS = ("statistic", "column", "quantile", "bin_low", "bin_high", *MEASURES, "clipped")
+OWN_COLUMNS = (
+    "statistic",
+    "column",
+    "quantile",
+    "bin_low",
+    "bin_high",
+    *MEASURES,
+    "clipped",
+    "noise_low",
+    "noise_high",
+)
 
 
 def label(cell: Any) -> str:

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from privkit.formats import open_table
+
 
 @pytest.fixture
 def stats(cli, tmp_path):
@@ -42,6 +44,17 @@ def test_keys_stay_text_in_a_terminal_a_spreadsheet_and_a_plot(stats, tmp_path):
     assert "\n'=cmd()," in stats("--most-common", "shop", "--format", "csv").stdout
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet"])
+def test_a_monthly_table_is_saved(stats, tmp_path, name):
+    options = ["--by", "day", "--period", "month", "--keys", "2023-12..2024-01", "--count"]
+    result = stats(*options, "--missing", "-", "-o", tmp_path / name, "-q")
+    assert (result.exit_code, result.output) == (0, "")
+    saved = open_table(tmp_path / name).read()
+    assert saved["day"].to_pylist() == ["2023-12", "2024-01"]
+    assert list(map(float, saved["value"].to_pylist())) == [0, 60]
+    assert "--force" in stats(*options, "-o", tmp_path / name).stderr
+
+
 def test_quantiles_and_histograms(stats):
     quantiles = stats("--quantiles", "amount=0.25,0.75", "--bounds", "amount=0,10").stdout
     assert [float(line.split()[4]) for line in quantiles.splitlines()[1:]] == [2, 7]
@@ -63,7 +76,10 @@ def test_a_spent_budget_is_status_3_and_prints_no_answer(stats):
         (["--mean", "amount", "--bounds", "low,high"], 2),
         (["--count", "--one-row-per-person"], 2),
         (["--count", "--plot", "plot.bmp"], 2),
-        (["--count", "--plot", "/no/such/folder/plot.png"], 1),
+        (["--count", "--plot", "/dev/null/plot.png"], 1),
+        (["--count", "-o", "/dev/null/answer.csv"], 1),
+        (["--count", "-o", "answer.doc"], 2),
+        (["--count", "-o", "answer.csv", "--format", "json"], 2),
         (["--count", "--max-rows", "2", "--preview"], 0),
     ],
 )

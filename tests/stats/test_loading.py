@@ -31,11 +31,57 @@ def test_a_person_must_be_defined(visits):
             privkit.PrivateTable(visits, budget=budget, **options)
 
 
-def test_spellings_of_one_person_are_one_and_rows_of_nobody_are_left_out(private):
+def test_spellings_of_one_person_are_one_and_rows_of_nobody_need_a_choice(private):
     units = [1, 1.0, "1", " 01 ", "1.00", "Ana@example.com", "ana@example.com", None, "", "NA"]
-    table = private(pd.DataFrame({"person": pd.Series(units, dtype=object)}))
-    assert table.count_people(**EXACT)["value"][0] == 2
-    assert table.count(max_rows=100, **EXACT)["value"][0] == 7
+    frame = pd.DataFrame({"person": pd.Series(units, dtype=object)})
+    with pytest.raises(InputError, match=r"record 8: .*blank_unit"):
+        private(frame)
+    for choice, expected in (("drop", [7, 2]), ("separate", [10, 5])):
+        table = private(frame, blank_unit=choice)
+        answer = table.query(count=True, people=True, max_rows=100, **EXACT)
+        assert answer["value"].tolist() == expected
+
+
+def test_marks_for_no_value_hold_in_text_typed_columns_and_units(private):
+    cells = {"person": [1, 2, 3, -9], "x": [5.0, -9, 2, 100], "y": ["1", " TBD", "2", "4"]}
+    table = private(
+        pa.table(cells), missing=["-9", "tbd"], types={"y": "number"}, blank_unit="drop"
+    )
+    answer = table.query(sum=["x", "y"], max_total={"x": 200, "y": 200}, **EXACT)
+    assert answer["value"].round().tolist() == [7, 3]
+
+
+MOMENTS = ["2023-12-31 23:30:00 -0500", "2024-01-01 00:30:00 +0100", "2024-04-07 12:00:00 +0100"]
+
+
+@pytest.mark.parametrize(
+    ("period", "keys"),
+    [
+        ("day", ["2023-12-31", "2024-01-01", "2024-04-07"]),
+        ("week", ["2023-12-25", "2024-01-01", "2024-04-01"]),
+        ("month", ["2023-12", "2024-01", "2024-04"]),
+        ("quarter", ["2023-Q4", "2024-Q1", "2024-Q2"]),
+        ("year", ["2023", "2024"]),
+    ],
+)
+def test_times_are_grouped_by_period_as_their_clocks_showed(private, period, keys):
+    table = private(pd.DataFrame({"at": [*MOMENTS, ""] * 3}), None, types={"at": "date"})
+    found = table.count(by="at", period=period, **EXACT)
+    assert found["at"].tolist() == [*keys, pd.NA]
+    declared = table.count(by="at", period=period, keys=f"{keys[0]}..{keys[-1]}", **EXACT)
+    assert declared.query("value > 0")["at"].tolist() == keys
+    assert declared["value"].sum() == 9
+
+
+def test_zoned_times_keep_their_clock_and_a_date_in_a_filter_is_its_whole_day(private):
+    at = pd.to_datetime(["2024-01-31 23:30", "2024-02-01 00:30"]).tz_localize("Asia/Tokyo")
+    table = private(pd.DataFrame({"at": at, "shop": 1}), None)
+    months = pd.period_range("2024-01", periods=3, freq="M")
+    assert table.count(by="at", period="month", keys=months, **EXACT)["value"].tolist() == [1, 1, 0]
+    pairs = {"by": ["shop", "at"], "period": {"at": "year"}, "keys": [(1, 2024), (1, None)]}
+    assert table.count(**pairs, **EXACT)["value"].tolist() == [2, 0]
+    for where, rows in (("at <= '2024-01-31'", 1), ("at <= '2024-01-31 12:00'", 0)):
+        assert table.count(where=where, **EXACT)["value"][0] == rows
 
 
 def test_every_source_gives_the_same_answer(private, visits, tmp_path):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import privkit
 from privkit import UsageError
 from privkit.stats import Query
+from privkit.stats.contributions import Rows
 
 EXACT = {"epsilon": 1e9}
 CITIES = ["Lima", "Oslo", "Pune"]
@@ -82,6 +83,61 @@ def test_too_few_people_for_limits_give_no_number(private):
     assert math.isnan(answer["value"][1])
     assert list(answer.loc[1, ["low", "high"]]) == [-math.inf, math.inf]
     assert "Declare bounds" in answer.attrs["notes"][0]
+
+
+def test_a_hundred_people_get_a_mean_without_bounds(private):
+    values = np.random.default_rng(0).uniform(2e4, 6e4, 100)
+    table = private(pd.DataFrame({"x": values}), None)
+    answers = pd.concat([table.mean("x", epsilon=1) for _ in range(20)])
+    close = (answers["value"] - values.mean()).abs() < 1e4
+    assert (close & (answers["low"] < values.mean()) & (values.mean() < answers["high"])).sum() > 13
+
+
+@pytest.mark.parametrize("statistic", ["count", "sum", "mean", "variance", "median"])
+def test_bars_allow_for_what_chosen_limits_cut_off(private, statistic):
+    """Amounts rise with activity, so every limit biases. 100 copies of a group are 100 trials."""
+    random = np.random.default_rng(2)
+    activity = random.lognormal(0, 1, 1000)
+    person = random.choice(1000, 3000, p=activity / activity.sum())
+    values = random.lognormal(0, 0.7, 3000) * activity[person] ** 0.5
+    copy = np.repeat(np.arange(100), 3000)
+    frame = pd.DataFrame({"copy": copy, "person": np.tile(person, 100) + copy * 1000})
+    asked = {statistic: True if statistic == "count" else "x"}
+    table = private(frame.assign(x=np.tile(values, 100)))
+    answer = table.query(asked, by="copy", keys=range(100), epsilon=1)
+    truth = {"count": len, "variance": np.var}.get(statistic) or getattr(np, statistic)
+    assert ((answer["low"] <= truth(values)) & (truth(values) <= answer["high"])).mean() > 0.7
+    assert (answer["high"] > answer["noise_high"]).mean() > 0.5
+
+
+def test_a_group_that_chosen_bounds_clamp_whole_has_an_open_bar(private):
+    x = np.concatenate([np.tile(np.linspace(1, 10, 1000), 300), np.full(300, 1e7)])
+    table = private(pd.DataFrame({"x": x, "key": np.arange(len(x)) // 1000}), None)
+    for statistic in (table.mean, table.median):
+        answer = statistic("x", by="key", keys=range(301), epsilon=1)
+        assert answer["high"].iloc[-1] >= 1e7 or answer["value"].iloc[-1] > 1e6
+
+
+def test_a_median_with_a_wide_bar_is_not_rounded_to_zero(private):
+    x = np.tile(np.linspace(20, 80, 60), 200)
+    table = private(pd.DataFrame({"x": x, "key": np.arange(len(x)) // 60}), None)
+    answer = table.median("x", by="key", keys=range(200), bounds=(0, 100), epsilon=0.5)
+    assert 35 < answer["value"].median() < 65
+
+
+def test_what_is_free_reads_no_row(private, visits, monkeypatch):
+    """Else its running time would tell whether a filter matched."""
+    table, sizes = private(visits), []
+    query = {"count": True, "where": "amount > 50", "by": "city", "keys": CITIES, "max_rows": 5}
+    where = Rows.where
+    monkeypatch.setattr(
+        Rows, "where", lambda rows, keep: sizes.append(len(keep)) or where(rows, keep)
+    )
+    table.preview(query, epsilon=1)
+    table.budget.charge(1e12, unit="person", query={})
+    with pytest.raises(privkit.PrivacyError):
+        table.query(query, epsilon=1)
+    assert sizes == [0, 0]
 
 
 def test_a_median_of_whole_numbers_is_whole(private):
@@ -159,6 +215,9 @@ def test_filters_treat_missing_values_as_sql_does(private, where, rows):
         {"count": True, "by": "floor", "keys": ["first"]},
         {"count": True, "by": "floor", "keys": range(10**12)},
         {"count": True, "keys": [1]},
+        {"count": True, "period": "month"},
+        {"count": True, "by": "city", "period": "month", "keys": ["2024-01"]},
+        {"count": True, "by": "city", "period": "day", "keys": "0001-01-01..9999-01-01"},
         {"count": True, "where": "__import__('os')"},
         {"count": True, "where": "city > 3"},
         {"count": True, "where": "amount = 'high'"},

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import privkit
-from privkit_cli.answers import ledger_option, print_answer, print_table
+from privkit_cli.answers import aligned, answer_text, notes_text
+from privkit_cli.options import ledger_option
 
 if TYPE_CHECKING:
     from privkit.stats.ledger import Entry
@@ -91,7 +92,7 @@ def list_budgets(format: str, ledger: str | None) -> None:
         click.echo(json.dumps([each.to_dict() for each in budgets], indent=2))
     elif budgets:
         lines = [[each.name, str(each.limit), str(each.remaining)] for each in budgets]
-        print_table(["budget", "limit", "left"], lines, numbers_from=3)
+        click.echo(aligned(["budget", "limit", "left"], lines, numbers_from=3))
     else:
         click.echo("There are no budgets yet.", err=True)
 
@@ -111,6 +112,6 @@ def _print_entry(entry: "Entry") -> None:
     if entry.answer is None:
         click.echo("No answer was recorded.")
     elif isinstance(entry.answer, dict) and isinstance(entry.answer.get("rows"), list):
-        print_answer(entry.answer["rows"])
+        click.echo("\n".join([answer_text(entry.answer["rows"]), *notes_text(entry.answer)]))
     else:
         click.echo(json.dumps(entry.answer))

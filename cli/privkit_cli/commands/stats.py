@@ -1,25 +1,24 @@
 """privkit stats: differentially private statistics of a table."""
 
 import csv
-import json
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import privkit
-from privkit.formats.kinds import ReadOptions
-from privkit_cli.answers import ledger_option, print_answer, print_csv, print_table
-from privkit_cli.options import combined, force_option, reading_options
+from privkit_cli import options as shared
+from privkit_cli.answers import notes_text, output_format, write_answer
+from privkit_cli.options import Decorator, combined
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from privkit.stats import Query
 
 
-def _of_columns(name: str, help: str) -> Callable[..., Any]:
-    return click.option(name, metavar="COL", multiple=True, help=help)
+def _of_columns(flag: str, help: str) -> Decorator:
+    return shared.columns_option(flag, flag.removeprefix("--"), help)
 
 
 _statistics = combined(
@@ -31,37 +30,49 @@ _statistics = combined(
     _of_columns("--variance", "The population variance."),
     _of_columns("--std", "The standard deviation."),
     _of_columns("--median", "The median."),
-    click.option("--quantiles", metavar="COL=Q,Q", multiple=True, help="As in age=0.1,0.9."),
-    click.option("--histogram", metavar="COL", help="Rows in each bin."),
+    click.option("--quantiles", metavar="COLUMN=Q,Q", multiple=True, help="As in age=0.1,0.9."),
+    click.option("--histogram", metavar="COLUMN", help="Rows in each bin."),
     click.option("--bins", metavar="N|A,B,C", help="How many bins, or their edges.  [default: 10]"),
-    click.option("--most-common", metavar="COL", help="The values with the most rows."),
+    click.option("--most-common", metavar="COLUMN", help="The values with the most rows."),
     click.option("--top", type=int, metavar="N", help="How many of them.  [default: 10]"),
 )
 _rows_and_limits = combined(
     click.option("--where", metavar="FILTER", help="As in \"age >= 18 and city in ('Oslo')\"."),
-    _of_columns("--by", "Group by this column; repeat for several."),
+    _of_columns("--by", "Group by this column."),
+    click.option(
+        "--period",
+        metavar="[COLUMN=]PERIOD",
+        multiple=True,
+        help="Group a --by column of dates or times by day, week, month, quarter or year.",
+    ),
     click.option(
         "--keys",
-        metavar="[COL=]A,B",
+        metavar="[COLUMN=]A,B",
         multiple=True,
-        help="The groups to report, known without the data. Otherwise rare groups are withheld.",
+        help="The groups to report, known without the data; for a period, also 2024-01..2024-12. "
+        "Otherwise rare groups are withheld.",
     ),
     click.option(
         "--bounds",
-        metavar="[COL=]LOW,HIGH",
+        metavar="[COLUMN=]LOW,HIGH",
         multiple=True,
         help="Clamp values to this range. Limits that you leave out are chosen privately.",
     ),
     click.option("--max-rows", type=int, metavar="N", help="Rows that a person counts for."),
     click.option("--max-groups", type=int, metavar="N", help="Groups, likewise, for --people."),
     click.option(
-        "--max-total", metavar="[COL=]X", multiple=True, help="The most a person adds to a --sum."
+        "--max-total",
+        metavar="[COLUMN=]X",
+        multiple=True,
+        help="The most a person adds to a --sum.",
     ),
 )
-_spelling = combined(
-    click.option("--decimal", type=click.Choice([".", ","]), metavar="MARK", help="'.' or ','."),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."),
-    _of_columns("--date", "Read this column as dates, to group by it."),
+_reading = combined(
+    shared.file_options,
+    shared.sheet_option,
+    shared.decimal_option,
+    shared.date_order_option,
+    shared.missing_option,
     click.option("--skip-unreadable", is_flag=True, help="Count unreadable cells as missing."),
 )
 
@@ -69,32 +80,47 @@ _spelling = combined(
 @click.command()
 @click.argument("file")
 @click.option("--budget", required=True, metavar="NAME", help="From `privkit budget create`.")
-@click.option("--unit", metavar="COL", help="The column of the person; rows without are left out.")
+@click.option("--unit", metavar="COLUMN", help="The column that tells people apart.")
+@click.option(
+    "--blank-unit",
+    type=click.Choice(["drop", "separate"]),
+    help="Leave out the rows that name no person, or count each as a person of its own.",
+)
 @click.option("--one-row-per-person", is_flag=True, help="Declare that nobody has two rows.")
 @click.option("--epsilon", metavar="E", help="What the whole query costs.")
-@click.option("--error", type=float, help="Or spend what gives error bars of this half-width.")
+@click.option(
+    "--error", type=float, metavar="X", help="Or spend what gives error bars of this half-width."
+)
 @click.option("--group-rows", type=int, metavar="N", help="A guess, to foresee a mean's error.")
 @click.option("--preview", is_flag=True, help="Show the cost and the error, and spend nothing.")
 @_statistics
 @_rows_and_limits
 @click.option(
-    "--format", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Save the answer: .csv, .xlsx, .json, .parquet or .txt. By default it is printed.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(["table", "csv", "json"]),
+    help="How to print the answer.  [default: table]",
 )
 @click.option("--plot", metavar="FILE", help="Also draw the answer: .png, .svg or .pdf.")
-@force_option
-@ledger_option
-@_spelling
-@reading_options
+@shared.force_option
+@shared.quiet_option
+@shared.ledger_option
+@_reading
 def stats(
     file: str,
     budget: str,
     ledger: str | None,
-    date: tuple[str, ...],
-    reading: ReadOptions,
     preview: bool,
-    format: str,
+    output: str | None,
+    format: str | None,
     plot: str | None,
     force: bool,
+    quiet: bool,
     **options: Any,
 ) -> None:
     """Give differentially private statistics, with error bars.
@@ -102,69 +128,63 @@ def stats(
     Statistics asked for together share one charge. A mistake costs nothing.
 
     \b
-    Example:
+    Examples:
       privkit budget create shop --epsilon 3
       privkit stats examples/purchases.csv --budget shop --unit customer \\
           --by region --count --mean amount --epsilon 1
+      privkit stats examples/purchases.csv --budget shop --unit customer \\
+          --by month --period month --keys 2024-01..2024-06 --sum amount \\
+          --epsilon 1 -o monthly.csv
     """
+    from privkit.stats import Query
+    from privkit.stats.answers import to_plain
     from privkit.stats.plot import check_plot, save_plot
 
-    names = ("unit", "one_row_per_person", "decimal", "date_order", "skip_unreadable")
-    loading = {name: options.pop(name) for name in names}
-    query = _query(options)
+    query = _query({name: options.pop(name) for name in vars(Query())})
     if query.epsilon is None and query.error is None:
         raise click.UsageError("give the query's cost with --epsilon, or its accuracy with --error")
+    format = output_format(format, output)
     if plot is not None:
         if preview:
             raise click.UsageError("a preview has nothing to plot")
-        check_plot(plot, force=force, source=file)
+        check_plot(plot)
+    for target in filter(None, (output, plot)):
+        _check_writable(target, force, file)
     types = query.column_types()
-    for name in date:
-        types[name] = "date"
     account = privkit.Budget(budget, ledger=ledger)
-    table = privkit.PrivateTable(
-        file, budget=account, columns=list(types), types=types, reading=reading, **loading
-    )
+    table = privkit.PrivateTable(file, budget=account, columns=list(types), types=types, **options)
 
     answer = table.preview(query) if preview else table.query(query)
-    plain = _print(answer, format, preview)
-    if preview:
-        fits = "fits" if answer.attrs["affordable"] else "does not fit"
-        click.echo(f"Nothing was spent. It {fits} in what is left: {account.remaining}.", err=True)
-    else:
-        cost = account.price(str(plain["epsilon"]), with_delta=query.selects_keys)
-        click.echo(f"Spent {cost}. Left: {account.remaining}.", err=True)
+    plain = to_plain(answer)
+    write_answer(plain, list(answer.columns), format, output, force)
     if plot is not None:
         save_plot(plain, plot, force=force)
-
-
-def _print(answer: "pd.DataFrame", format: str, preview: bool) -> dict[str, Any]:
-    from privkit.stats.answers import to_plain
-    from privkit.stats.wording import label, statistic_title
-
-    plain = to_plain(answer)
-    if format == "json":
-        click.echo(json.dumps(plain, indent=2))
-    elif format == "csv":
-        print_csv(answer.columns, plain["rows"])
-    elif preview:
-        lines = [
-            [statistic_title(row), label(row["epsilon"]), f"±{row['error']:,.6g}"]
-            for row in plain["rows"]
-        ]
-        print_table(["statistic", "epsilon of the query", "95% error"], lines, numbers_from=1)
+    if preview:
+        fits = "fits" if plain["affordable"] else "does not fit"
+        outcome = f"Nothing was spent. It {fits} in what is left: {account.remaining}."
     else:
-        print_answer(plain["rows"])
-    for note in plain["notes"]:
-        click.echo(f"Note: {label(note)}", err=True)
-    return plain
+        cost = account.price(str(plain["epsilon"]), with_delta=query.selects_keys)
+        outcome = f"Spent {cost}. Left: {account.remaining}."
+    if not quiet:
+        click.echo("\n".join([*notes_text(plain), outcome]), err=True)
+
+
+def _check_writable(target: str, force: bool, source: str) -> None:
+    """Fail now, and not when the query has been paid for."""
+    from privkit.formats import check_output, locations
+
+    check_output(target, force=force, inputs=[source])
+    if not (locations.is_stream(target) or locations.is_url(target)):
+        folder = next(folder for folder in Path(target).absolute().parents if folder.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise privkit.InputError(f"{target}: its folder cannot be written to")
 
 
 def _query(options: dict[str, Any]) -> "Query":
     from privkit.stats import Query
 
     def spread(texts: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
-        """COL=TEXT goes to that column, and bare texts to the columns in order."""
+        """COLUMN=TEXT goes to that column, and bare texts to the columns in order."""
         found = {}
         for position, text in enumerate(texts):
             name = next((name for name in columns if text.startswith(f"{name}=")), None)
@@ -184,8 +204,9 @@ def _query(options: dict[str, Any]) -> "Query":
     if bins := options["bins"]:
         options["bins"] = int(bins) if bins.isdecimal() and len(bins) < 10 else _numbers(bins)
 
-    keys, bounds, totals = (options.pop(name) for name in ("keys", "bounds", "max_total"))
+    periods, keys, bounds, totals = map(options.pop, ("period", "keys", "bounds", "max_total"))
     draft = Query.from_dict(options)
+    options["period"] = spread(periods, draft.key_columns)
     options["keys"] = {
         name: next(csv.reader(text.splitlines(), skipinitialspace=True), [])
         for name, text in spread(keys, draft.key_columns).items()
