@@ -82,9 +82,8 @@ def test_our_detector_and_operators_inside_presidio(key):
     analyzer, anonymizer = analyzer_engine(), AnonymizerEngine()
     results = analyzer.analyze(TEXT, "en")
     assert {result.entity_type for result in results} == {"PERSON", "EMAIL_ADDRESS"}
-    assert [TEXT[r.start : r.end] for r in analyzer.analyze(TEXT, "en", ["PERSON"])] == [
-        "Sarah Johnson"
-    ]
+    people = analyzer.analyze(TEXT, "en", ["PERSON"])
+    assert [TEXT[r.start : r.end] for r in people] == ["Sarah Johnson", "sarah"]
     anonymizer.add_anonymizer(operators.Fake)
     faked = anonymizer.anonymize(TEXT, results, {"DEFAULT": OperatorConfig("fake", {"key": key})})
     assert faked.text == Scrubber(operator="fake", key=key).scrub(TEXT)
@@ -168,3 +167,9 @@ def test_a_filtered_record_can_go_through_a_queue():
     record = logging.makeLogRecord({"msg": "bo@example.com"})
     ScrubbingFilter(policy="contact").filter(record)
     assert pickle.loads(pickle.dumps(record)).getMessage() == "<EMAIL_ADDRESS>"
+
+
+def test_presidio_gets_the_entity_that_it_asks_for_from_within_another():
+    text = "See https://shop.example.com/u?mail=ana@example.com"
+    [found] = analyzer_engine(model="none").analyze(text, "en", entities=["EMAIL_ADDRESS"])
+    assert "ana@example.com" in text[found.start : found.end]

@@ -34,11 +34,14 @@ class PrivkitRecognizer(EntityRecognizer):  # type: ignore[misc]
     def analyze(
         self, text: str, entities: list[str] | None, nlp_artifacts: Any = None
     ) -> list[RecognizerResult]:
-        unwanted = set(self.supported_entities).difference(entities) if entities else set()
+        detector = self.scrubber.detector
+        if entities and not set(entities).issuperset(self.supported_entities):
+            thresholds = detector.settings.thresholds
+            wanted = set(entities).intersection(self.supported_entities)
+            detector = detector.only({label: thresholds.get(label) for label in wanted})
         return [
             RecognizerResult(label, start, end, score, AnalysisExplanation(self.name, score))
-            for start, end, label, score in self.scrubber.detect(text)
-            if label not in unwanted
+            for start, end, label, score in detector.detect_texts([text])[0]
         ]
 
 
