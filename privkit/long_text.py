@@ -15,8 +15,8 @@ class LongText:
 
     def __init__(self, parts: Iterable[str] = ()) -> None:
         self.recall: Recall | None = None
-        self._blocks: list[bytes] = []
-        self._starts = [0]
+        self._data = bytearray()  # One large buffer goes back to the system when it is freed.
+        self._starts, self._byte_starts = [0], [0]
         self._last_read = -1, ""
         for part in parts:
             self.append(part)
@@ -24,13 +24,15 @@ class LongText:
     def append(self, text: str) -> None:
         for start in range(0, len(text), _BLOCK):
             block = text[start : start + _BLOCK]
-            self._blocks.append(block.encode("utf-8", "surrogatepass"))
+            self._data += block.encode("utf-8", "surrogatepass")
+            self._byte_starts.append(self._byte_starts[0] + len(self._data))
             self._starts.append(self._starts[-1] + len(block))
 
     def forget(self, end: int) -> None:
         """Free what lies before `end`, which is never read again."""
         count = bisect_right(self._starts, end) - 1
-        del self._blocks[:count], self._starts[:count]
+        del self._data[: self._byte_starts[count] - self._byte_starts[0]]
+        del self._starts[:count], self._byte_starts[:count]
 
     def blocks(self, start: int = 0, end: int | None = None) -> Iterator[str]:
         end = len(self) if end is None else min(end, len(self))
@@ -57,6 +59,7 @@ class LongText:
 
     def _decoded(self, index: int) -> str:
         if self._last_read[0] != self._starts[index]:
-            text = self._blocks[index].decode("utf-8", "surrogatepass")
+            start, end = (at - self._byte_starts[0] for at in self._byte_starts[index : index + 2])
+            text = self._data[start:end].decode("utf-8", "surrogatepass")
             self._last_read = self._starts[index], text
         return self._last_read[1]

@@ -13,7 +13,7 @@ from typing import Any, cast
 from privkit.batch.job import Job
 from privkit.batch.listing import described
 from privkit.batch.summary import Counts
-from privkit.detection import Cell, Stretch, long_texts
+from privkit.detection import Stretch, long_texts
 from privkit.formats.compression import compress
 from privkit.formats.rewriting import Excerpt
 from privkit.long_text import LongText
@@ -22,9 +22,12 @@ from privkit.scrubbing import Finding
 
 def read_windows(job: Job, excerpt: Excerpt) -> bytes:
     """The spans of each window, by its offset from the excerpt's own start."""
-    detector, cell = job.scrubber.detector, Cell(excerpt.read())
+    detector, text = job.scrubber.detector, excerpt.read()
     starts = range(excerpt.start, excerpt.end, detector.window)
-    found = [(start - excerpt.start, detector.read_window(cell, start)) for start in starts]
+    found = [
+        (start - excerpt.start, detector.read_window(text, start, excerpt.opening))
+        for start in starts
+    ]
     return json.dumps(found).encode()
 
 

@@ -22,6 +22,8 @@ from privkit.formats.rewriting import Piece
 _TASKS_WORTH_A_POOL = 4  # Starting workers costs about as much as a task or two.
 _COST_OF_A_FILE = 2048  # In bytes of text.
 _USUAL_EXPANSION = 6
+# A few seconds of work. Workers open and save these themselves, side by side.
+_LARGEST_WHOLE_WORKBOOK = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,9 @@ def _plan(job: Job, files: Sequence[PlannedFile], saved: set[str]) -> Generator[
 def _cost(job: Job, file: PlannedFile) -> int | None:
     """The work of a file that one worker does whole. None for a file to be cut into shards."""
     size = _expanded_size(file)
-    is_whole = size <= job.shard_size or file.input.source.format == "xlsx" or job.sample
+    is_whole = size <= job.shard_size or job.sample is not None
+    if file.input.source.format == "xlsx":
+        is_whole |= (file.input.size or 0) <= min(job.shard_size, _LARGEST_WHOLE_WORKBOOK)
     if is_whole and file.input.size is not None:
         return min(size, job.shard_size) + _COST_OF_A_FILE
     return None

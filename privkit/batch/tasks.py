@@ -117,7 +117,7 @@ def assemble(
         return counts
     data = _once_columns_are_met(job, file, (data for _, data in parts), counts)
     if job.action in ("scrub", "restore"):
-        first[0].join(data, output)
+        counts.add(Counts(notes=first[0].join(data, output)))
     else:
         output.writelines(data)
     return counts

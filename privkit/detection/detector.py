@@ -61,17 +61,18 @@ class Detector:
 
     def detect_long(self, cell: Cell) -> Iterator[Stretch]:
         """The spans of a text that is longer than a window, a stretch at a time."""
-        found = long_texts.read_all(self._engine, cell, self.window)
+        found = long_texts.read_all(self._engine, cell, self.window, self.settings.language)
         if not self.spreading_labels:
             return found
         from privkit.detection.spreading import spread_in_long_text
 
         return spread_in_long_text(self._engine, cell.text, found)
 
-    def read_window(self, cell: Cell, start: int) -> list[Span]:
-        """What `detect_long` asks a `LongText` to recall of the window at `start`."""
-        end = start + self.window
-        return long_texts.read_window(self._engine, cell, start, end, long_texts.MARGIN)
+    def read_window(self, text: str, start: int, opening: str) -> list[Span]:
+        """What `detect_long` has a `LongText` recall of a window. `opening` is how it all began."""
+        header = long_texts.header_of(opening, self.settings.language)
+        end, margin = start + self.window, long_texts.MARGIN
+        return long_texts.read_window(self._engine, Cell(text), start, end, header, margin)
 
     def spread(
         self, cells: Sequence[Cell], spans: Sequence[Sequence[Span]]

@@ -1,5 +1,6 @@
 """Carry the names that were found in a record to their other mentions."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from privkit.detection import long_texts
@@ -34,7 +35,7 @@ def spread_in_long_text(engine: Engine, text: str, found: Iterator[Stretch]) -> 
     """Section by section, so that a text of any length takes a bounded memory."""
     while True:
         names = Names()
-        held: list[tuple[slice, PackedSpans]] = []
+        held: deque[tuple[slice, PackedSpans]] = deque()
         for start, part, spans in found:
             _learn(names, part, spans)
             held.append((slice(start, start + len(part)), PackedSpans(spans)))
@@ -42,8 +43,12 @@ def spread_in_long_text(engine: Engine, text: str, found: Iterator[Stretch]) -> 
                 break
         if not held:
             return
-        section = (Stretch(place.start, text[place], list(spans)) for place, spans in held)
-        yield from _completed(engine, names, section)
+        while held:
+            place, packed = held.popleft()
+            part = text[place]
+            yield Stretch(
+                place.start, part, list(_with_mentions(engine, names, part, list(packed)))
+            )
 
 
 def _completed(engine: Engine, names: Names, found: Iterable[Stretch]) -> Iterator[Stretch]:

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any, cast
 
 import pyarrow as pa
@@ -14,6 +14,7 @@ from privkit.formats.sources import Source, check_expansion
 
 _ROW_GROUP_BYTES = 16 << 20
 _MOST_BATCH_ROWS = 65536
+_LONG_VALUE_BYTES = 256
 _PACKED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
@@ -24,6 +25,9 @@ class Storage:
     format: str
     codec: str = "snappy"
     streamed: bool = False  # Arrow's stream format, which has no footer.
+    # Columns of short values. Long ones gain nothing from a dictionary or from statistics, which
+    # would take several copies of each. None is all columns.
+    indexed: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,14 @@ class ColumnarFile:
     def groups(self) -> Iterator[tuple[int, int]]:
         """The rows and the unpacked bytes of each row group or stored batch."""
         if self.storage.format != "parquet":
-            return ((batch.num_rows, _own_bytes(batch)) for batch in self._stored_batches(0))
+            return ((batch.num_rows, own_bytes(batch)) for batch in self._stored_batches(0))
         groups = map(self.reader.metadata.row_group, range(self.reader.num_row_groups))
         return ((group.num_rows, group.total_byte_size) for group in groups)
+
+    def storage_of_copy(self) -> Storage:
+        if self.storage.format != "parquet":
+            return self.storage
+        return replace(self.storage, indexed=_short_columns(self.reader.metadata))
 
     def _stored_batches(self, first: int) -> Iterable[pa.RecordBatch]:
         if self.storage.streamed:
@@ -100,7 +109,9 @@ def write_batches(
 ) -> None:
     """Statistics and dictionaries are made anew, from these batches alone."""
     if storage.format == "parquet":
-        with pq.ParquetWriter(file, schema, compression=storage.codec) as writer:
+        indexed = storage.indexed is None or list(storage.indexed)
+        options = {"use_dictionary": indexed, "write_statistics": indexed}
+        with pq.ParquetWriter(file, schema, compression=storage.codec, **options) as writer:
             for group in gathered(batches, _ROW_GROUP_BYTES):
                 writer.write_table(pa.Table.from_batches(group, schema))
     elif storage.streamed:
@@ -108,8 +119,8 @@ def write_batches(
             for batch in batches:
                 writer.write_batch(batch)
     else:
-        options = pa.ipc.IpcWriteOptions(unify_dictionaries=True)
-        with pa.ipc.new_file(file, schema, options=options) as writer:
+        unifying = pa.ipc.IpcWriteOptions(unify_dictionaries=True)
+        with pa.ipc.new_file(file, schema, options=unifying) as writer:
             if "dictionary<" in schema.to_string():  # This format has one dictionary a column.
                 writer.write_table(pa.Table.from_batches(batches, schema))
             else:
@@ -124,7 +135,10 @@ def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
 def to_bytes(batch: pa.RecordBatch) -> bytes:
     """A batch for another process. Pickling a slice would send all that it was cut from."""
     sink = io.BytesIO()
-    with pa.ipc.new_stream(sink, batch.schema, options=_PACKED) as writer:
+    # Repeated texts can be far larger than in the file. One huge row is better left uncopied.
+    with pa.ipc.new_stream(
+        sink, batch.schema, options=_PACKED if len(batch) > 1 else None
+    ) as writer:
         writer.write_batch(batch)
     return sink.getvalue()
 
@@ -137,14 +151,14 @@ def from_bytes(data: bytes) -> Iterator[pa.RecordBatch]:
 
 
 def _sliced(batch: pa.RecordBatch, size: int) -> Iterator[pa.RecordBatch]:
-    if batch.num_rows > 1 and _own_bytes(batch) > size * 3 // 2:
+    if batch.num_rows > 1 and own_bytes(batch) > size * 3 // 2:
         yield from _sliced(batch.slice(0, batch.num_rows // 2), size)
         yield from _sliced(batch.slice(batch.num_rows // 2), size)
     else:
         yield batch
 
 
-def _own_bytes(batch: pa.RecordBatch) -> int:
+def own_bytes(batch: pa.RecordBatch) -> int:
     """The size without dictionaries, which every slice shares and so never shrink."""
     return sum(
         len(column) * 16 if "dictionary<" in str(column.type) else column.nbytes
@@ -157,16 +171,28 @@ def gathered(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[list[pa.R
     group: list[pa.RecordBatch] = []
     held = 0
     for batch in batches:
-        if group and _own_bytes(batch) >= size:
+        if group and own_bytes(batch) >= size:
             yield group
             group, held = [], 0
         group.append(batch)
-        held += _own_bytes(batch)
+        held += own_bytes(batch)
+        del batch  # So that the caller can free it.
         if held >= size:
             yield group
             group, held = [], 0
     if group:
         yield group
+
+
+def _short_columns(metadata: Any) -> tuple[str, ...] | None:
+    """None if no column has long values."""
+    paths = [metadata.schema.column(index).path for index in range(metadata.num_columns)]
+    short = dict.fromkeys(paths)
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for chunk in map(group.column, range(group.num_columns)):
+            if chunk.total_uncompressed_size > (chunk.num_values + 1) * _LONG_VALUE_BYTES:
+                short.pop(chunk.path_in_schema, None)
+    return tuple(short) if len(short) < len(paths) else None
 
 
 def _codec(metadata: Any) -> str:

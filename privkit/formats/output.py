@@ -31,8 +31,13 @@ def check_output(
 
 
 @contextmanager
-def atomic_output(target: Location | None, *, force: bool = False) -> Iterator[IO[bytes]]:
-    """A file that takes the target's name when the block ends well. None is standard output."""
+def atomic_output(
+    target: Location | None, *, force: bool = False, private: bool = False
+) -> Iterator[IO[bytes]]:
+    """A file that takes the target's name when the block ends well. None is standard output.
+
+    A `private` file is local, and only its owner can ever read it.
+    """
     target = os.fspath(target or STANDARD_STREAM)
     if target == STANDARD_STREAM:
         yield sys.stdout.buffer
@@ -45,11 +50,21 @@ def atomic_output(target: Location | None, *, force: bool = False) -> Iterator[I
     check_output(target, force=force)
     place = locations.absolute(target)
     draft = f"{place.rpartition('/')[0]}/.privkit-{secrets.token_hex(8)}.tmp"
+    if private and locations.is_url(place):
+        raise InputError(f"{locations.shown(target)}: a secret is written only to a local file")
     try:
+        if private:
+            locations.make_parents(draft)
+            Path(draft).touch(0o600, exist_ok=False)
         with durable_file(draft) as file:
             yield file
         check_output(target, force=force)
-        publish(draft, place)
+        if private:
+            # Claiming the name first means that a file made meanwhile is never replaced.
+            Path(place).touch(0o600, exist_ok=force)
+            locations.move(draft, place)
+        else:
+            publish(draft, place)
     except BaseException as error:
         if locations.exists(draft):
             locations.remove(draft)

@@ -75,7 +75,7 @@ def test_unused_dictionary_entry_and_field_metadata_go(scrubbed, form):
 @pytest.mark.parametrize("form", ["parquet", "arrow"])
 def test_any_range_of_rows_can_be_read_in_any_order(tmp_path, monkeypatch, form, group_rows):
     monkeypatch.setattr(columnar, "_ROW_GROUP_BYTES", 4000)  # The larger batches are mapped.
-    monkeypatch.setattr(row_ranges, "_MOST_MAPPED_BYTES", 3000)
+    monkeypatch.setattr(row_ranges, "_MOST_HELD_BYTES", 3000)
     data, path = pa.table({"n": range(1000), "note": ["fine"] * 1000}), tmp_path / f"a.{form}"
     if form == "parquet":
         pq.write_table(data, path, row_group_size=group_rows)

@@ -114,8 +114,9 @@ def test_late_windows_1252_byte_decides_the_encoding(scrubbed):
 def test_stray_byte_in_utf8_is_a_bad_record(scrubbed):
     data = "id,note\n1,José était là\n".encode() + b"2,caf\xe9\n3,fine\n"
     with pytest.raises(InputError, match="line 3: the bytes are not utf-8"):
-        scrubbed("a.csv", data)
-    assert scrubbed("a.csv", data, on_error="skip") == data.replace(b"2,caf\xe9\n", b"")
+        scrubbed("a.csv", data, encoding="utf-8")
+    result = scrubbed("a.csv", data, encoding="utf-8", on_error="skip")
+    assert result == data.replace(b"2,caf\xe9\n", b"")
     assert scrubbed.summary.skipped == 1
 
 

@@ -72,6 +72,13 @@ def test_detect_lists_the_spans_of_the_string(tmp_path, small_windows):
     assert (summary.records, sum(summary.labels.values())) == (1, len(spans))
 
 
+def test_table_read_as_text_keeps_its_header_in_every_window(scrubbed, small_windows):
+    text = "id,password,state\n" + "".join(f"{n},hunter{n},open\n" for n in range(300))
+    result = scrubbed("a.txt", text, shard_size=1)
+    assert "hunter" not in result
+    assert result == privkit.Scrubber("contact").scrub(text)
+
+
 def test_identifier_across_a_cut_is_replaced_once(scrubbed, small_windows):
     result = scrubbed("a.txt", "call 202 555 0143 or " * 600, shard_size=1)
     assert result == "call <PHONE_NUMBER> or " * 600

@@ -12,6 +12,7 @@ import privkit
 from privkit import InputError, PrivkitError
 from privkit.batch import delivery, tasks
 from privkit.batch.scratch import Scratch
+from privkit.formats import write_table
 
 OPTIONS = {"policy": "contact", "workers": 1, "shard_size": 2000}
 
@@ -44,12 +45,14 @@ def in_format(path, extension):
     other = path.with_suffix(f".{extension}")
     if extension == "parquet":
         pq.write_table(pyarrow.json.read_json(path), other)
+    elif extension == "xlsx":
+        write_table(pyarrow.json.read_json(path), other)
     elif other != path:
         other.write_bytes(path.read_bytes())
     return other
 
 
-@pytest.mark.parametrize("extension", ["jsonl", "txt", "parquet"])
+@pytest.mark.parametrize("extension", ["jsonl", "txt", "parquet", "xlsx"])
 def test_carries_on_without_repeating_work(
     dataset, tmp_path, pieces_edited, small_windows, extension
 ):

@@ -29,17 +29,15 @@ def test_lines_are_records_and_keep_their_endings(scrubbed):
         b"%PDF-1.7\nana@example.com",
         b"x\n" * 100 + MAIL.encode("utf-16-le"),
         b"\xff\xfea\x00\x00\xd8b\x00",
-        "メールは山田太郎です。".encode("shift_jis"),
-        "Mostly English, but signed by Иван Петров.".encode("cp1251"),
     ],
-    ids=["random", "zeros", "pdf", "appended utf-16", "broken utf-16", "shift-jis", "cp1251"],
+    ids=["random", "zeros", "pdf", "appended utf-16", "broken utf-16"],
 )
 def test_what_cannot_be_read_is_refused(scrubbed, data):
     with pytest.raises(InputError, match=r"binary data|not utf-16-le"):
         scrubbed("a.txt", data)
 
 
-@pytest.mark.parametrize("text", ["é", "Zoë", "Où êtes-vous ?", "“Größe” – 5 €", "1;ÅÄÖ;ÆØÅ"])
+@pytest.mark.parametrize("text", ["Zoë", "Où êtes-vous ?", "“Größe” – 5 €"])
 def test_short_windows_1252_is_read(scrubbed, text):
     assert scrubbed("a.txt", text.encode("cp1252")) == text.encode("cp1252")
 

@@ -4,10 +4,14 @@ import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.chart.data_source import AxDataSource, StrData, StrRef, StrVal
 from openpyxl.comments import Comment
+from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.table import Table
 
 from privkit import InputError
 from privkit.formats import limits, workbooks
@@ -81,6 +85,68 @@ def test_what_was_not_scrubbed_stays(scrubbed):
     assert str(sheet.merged_cells) == "A4:B4"
     assert opened(result, data_only=True).active["E2"].value == 3
     assert scrubbed("a.xlsx", data) == result
+
+
+def fitted_book(word):
+    """Each thing that is no cell says `word`."""
+    book = book_of(["note", "amount"], [MAIL, 1], ["fine", 2])
+    sheet = book.active
+    book.defined_names.add(DefinedName("rate", attr_text="Sheet!$B$2", comment=word))
+    sheet["D1"] = "=rate*SUM(Sales[amount])"
+    sheet.add_table(Table(displayName="Sales", ref="A1:B3"))
+    sheet.add_data_validation(DataValidation("list", formula1=f'"fine,{word}"', sqref="A2:A9"))
+    sheet.conditional_formatting.add("A2:A3", FormulaRule([f'A2="{word}"'], font=Font(bold=True)))
+    sheet.oddFooter.left.text = word
+    chart = BarChart()
+    chart.title = word
+    chart.add_data(Reference(sheet, 2, 1, 2, 3), titles_from_data=True)
+    shown = StrRef("Sheet!$A$2:$A$3", StrData(pt=[StrVal(0, MAIL)]))
+    chart.series[0].cat = AxDataSource(strRef=shown)
+    sheet.add_chart(chart, "F2")
+    return saved(book)
+
+
+def fittings_in(data):
+    book = opened(data)
+    sheet = book.active
+    things = book.defined_names, sheet.data_validations, sheet.conditional_formatting, sheet._charts
+    return [*map(len, things), sheet.oddFooter.left.text, sheet["D1"].value, *sheet.tables]
+
+
+def test_clean_charts_rules_and_names_stay(scrubbed):
+    data = fitted_book("open")
+    assert MAIL in everything_in(data)
+    result = scrubbed("a.xlsx", data)
+    assert fittings_in(result) == [1, 1, 1, 1, "open", "=rate*SUM(Sales[amount])", "Sales"]
+    assert MAIL not in everything_in(result)
+    assert not scrubbed.summary.files[0].notes
+
+
+def test_others_go_and_are_counted(scrubbed):
+    file = io.BytesIO(fitted_book("bo@example.com"))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("xl/media/image1.png", MAIL)
+    result = scrubbed("a.xlsx", file.getvalue())
+    assert fittings_in(result) == [0, 0, 0, 0, None, None, "Sales"]
+    assert "example.com" not in everything_in(result)
+    assert "image (1), defined name (1), validation (1)" in scrubbed.summary.files[0].notes[0]
+
+
+def test_text_of_a_cell_known_by_its_header_stays_nowhere(scrubbed):
+    book = book_of(["n", "password"], [1, "sesame"], ['=COUNTIF(B:B,"sesame")', "other"])
+    book.active.add_data_validation(DataValidation("list", formula1='"x,Sesame"', sqref="B2"))
+    assert "esame" not in everything_in(scrubbed("a.xlsx", saved(book)))
+
+
+def test_portions_give_what_the_whole_gives(scrubbed):
+    book = book_of(["n", "secret", "note"], *([n, "x", f"a{n}@example.com"] for n in range(99)))
+    for row in (2, 3, 90):
+        book.active.cell(row, 1).comment = Comment(f"ask b{row}@example.com", "")
+    options = {"operator": "number", "drop_columns": ["secret"]}
+    whole = scrubbed("a.xlsx", saved(book), **options)
+    summary = scrubbed.summary.files
+    assert scrubbed("a.xlsx", saved(book), shard_size=60, workers=2, **options) == whole
+    assert scrubbed.summary.files == summary
 
 
 def test_formula_whose_result_is_an_identifier_gives_way_to_the_scrubbed_result(scrubbed):

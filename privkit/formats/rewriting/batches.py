@@ -42,7 +42,7 @@ class Batches(Piece):
             row += count
         return b"".join(edited) or columnar.to_bytes(editor.batch(empty, row))
 
-    def join(self, parts: Iterable[bytes], file: IO[bytes]) -> None:
+    def join(self, parts: Iterable[bytes], file: IO[bytes]) -> list[str]:
         batches = chain.from_iterable(map(columnar.from_bytes, parts))
         first = next(batches)
         alike = (_cast(batch, first.schema, self.source) for batch in chain([first], batches))
@@ -55,6 +55,7 @@ class Batches(Piece):
             whole = io.BytesIO()
             columnar.write_batches(whole, first.schema, alike, self.storage)
             file.write(compress(whole.getvalue(), self.compression))
+        return []
 
 
 def cut_batches(source: Source, size: int, compression: str | None) -> Iterator[Batches]:
@@ -63,7 +64,7 @@ def cut_batches(source: Source, size: int, compression: str | None) -> Iterator[
             "source": source,
             "compression": compression,
             "size": size,
-            "storage": file.storage,
+            "storage": file.storage_of_copy(),
             "empty": columnar.to_bytes(columnar.empty_batch(file.schema)),
         }
         row = 1

@@ -42,9 +42,9 @@ def cut(
 
         yield from cut_batches(source, size, compression)
     elif source.format == "xlsx":
-        from privkit.formats.rewriting.sheets import WholeWorkbook
+        from privkit.formats.rewriting.workbook import cut_workbook
 
-        yield WholeWorkbook(source=source, compression=compression)
+        yield from cut_workbook(source, size, compression)
     else:
         is_by_line = source.format == "jsonl" or (source.format == "text" and not windows)
         with open_text(source, follow=is_by_line) as stream:
@@ -120,7 +120,8 @@ def _excerpts(
     stream: TextStream, length: int, margin: int, common: dict[str, Any]
 ) -> Iterator[Piece]:
     places = _Places(stream)
-    text, start, line = "", 0, 1
+    text = opening = stream.file.read(margin)
+    start, line = 0, 1
     while True:
         end = start + length
         text += stream.file.read(end + margin - len(text))
@@ -130,7 +131,8 @@ def _excerpts(
         if start == 0 and len(text) <= end:
             yield WholeText(**fields, is_first=True)
         else:
-            yield Excerpt(**fields, is_first=start == 0, start=start, end=min(end, len(text)))
+            own = {"start": start, "end": min(end, len(text))}
+            yield Excerpt(**fields, **own, is_first=start == 0, opening=opening)
         if len(text) <= end:
             return
         text, start, line = text[unshared:], end - unshared, line + count_lines(text[:unshared])

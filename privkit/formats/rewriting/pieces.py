@@ -8,7 +8,7 @@ from typing import IO, Any, Protocol, Self
 
 from privkit.formats import locations
 from privkit.formats.compression import compress
-from privkit.formats.encodings import Encoding
+from privkit.formats.encodings import CODE_PAGES, Encoding
 from privkit.formats.rewriting import long_strings
 from privkit.formats.rewriting.long_strings import Lifted, LongString
 from privkit.formats.sources import Source
@@ -88,10 +88,11 @@ class Piece:
         """The piece to send. It has no content if a worker can read that for itself."""
         return self
 
-    def join(self, parts: Iterable[bytes], file: IO[bytes]) -> None:
-        """Make one file of what all the pieces of this piece's file gave."""
+    def join(self, parts: Iterable[bytes], file: IO[bytes]) -> list[str]:
+        """Make one file of what all the pieces of this piece's file gave. Gives any remarks."""
         for part in parts:
             file.write(part)
+        return []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,8 +106,8 @@ class TextPiece(Piece):
 
     @property
     def remarks(self) -> list[str]:
-        is_guess = self.encoding.name == "cp1252" and not self.source.options.encoding
-        return ["read as Windows-1252; give --encoding if that is wrong"] if is_guess else []
+        guess = None if self.source.options.encoding else CODE_PAGES.get(self.encoding.name)
+        return [f"read as {guess}; give --encoding if that is wrong"] if guess else []
 
     def edited(self, text: str, editor: Editor) -> str:
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from privkit.formats.rewriting import long_strings
 from privkit.formats.rewriting.long_strings import LongString
@@ -41,3 +41,4 @@ class Excerpt(TextPiece):
 
     start: int
     end: int
+    opening: str = field(repr=False)  # The start of the whole text.

@@ -5,7 +5,9 @@ keeps its place in the file from one range to the next, and passes over the rows
 """
 
 import threading
-from collections.abc import Generator, Iterable, Iterator
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -15,7 +17,7 @@ from privkit.formats.sources import Source
 
 # A footer counts a repeated text once, so no row is taken to be less work than this many bytes.
 _LEAST_ROW_BYTES = 32
-_MOST_MAPPED_BYTES = 64 << 20
+_MOST_HELD_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,16 @@ class RowRange:
 
     def read(self, source: Source) -> Iterator[pa.RecordBatch]:
         place: _Place | None = vars(_kept).pop("place", None)
-        if place is None or not place.leads_to(self):
-            place = _Place(source, self)
-        while place.row < self.end:
-            batch = place.advance(self.start if place.row < self.start else self.end)
-            if place.row > self.start:
-                yield batch
-        if not self.is_last:
+        row = self.start
+        while row < self.end:
+            if place is None or not place.leads_to(row, self):
+                place = _Place(source, self)
+            held = [place.rows(row, self.end)]
+            row += len(held[0])
+            if place.is_heavy:
+                place = None
+            yield held.pop()  # A variable would keep a huge row in memory while it is edited.
+        if place and not self.is_last:
             _kept.place = place
 
 
@@ -62,38 +67,43 @@ def plan_ranges(groups: Iterable[tuple[int, int]], size: int, reading: str) -> I
 
 
 class _Place:
+    """An open file, and the next row that it will give."""
+
     def __init__(self, source: Source, first: RowRange) -> None:
-        self.row, self._reading = first.group_start, first.reading
-        self._source = source
-        self._mapped_bytes = [0]
-        self._batches = _batches(source, first, self._mapped_bytes)
+        self._source, self._reading, self._row = source, first.reading, first.group_start
+        self._open = ExitStack()
+        weakref.finalize(self, self._open.close)
+        self._file = self._open.enter_context(columnar.open_columnar(source, may_map=True))
+        self._batches = self._file.batches(first.batch_size, first_group=first.group)
         self._rest: pa.RecordBatch | None = None
+        self._held_bytes = 0
 
-    def leads_to(self, rows: RowRange) -> bool:
-        is_on_the_way = self._reading == rows.reading and rows.group_start <= self.row <= rows.start
-        return is_on_the_way and self._mapped_bytes[0] < _MOST_MAPPED_BYTES
+    @property
+    def is_heavy(self) -> bool:
+        """Whether it holds so much memory that opening the file again is the better deal."""
+        return self._held_bytes > _MOST_HELD_BYTES
 
-    def advance(self, end: int) -> pa.RecordBatch:
-        """The next rows, none of them past `end`."""
-        batch = next(self._batches, None) if self._rest is None else self._rest
+    def leads_to(self, row: int, rows: RowRange) -> bool:
+        return self._reading == rows.reading and rows.group_start <= self._row <= row
+
+    def rows(self, start: int, end: int) -> pa.RecordBatch:
+        """The first few of rows `start:end`."""
+        while self._row < start:
+            self._next_rows(start)
+        batch = self._next_rows(end)
+        # A decoder keeps buffers of several times its largest row, and a map all that was read.
+        self._held_bytes = columnar.own_bytes(batch) + self._held_bytes * self._file.is_mapped
+        return batch
+
+    def _next_rows(self, end: int) -> pa.RecordBatch:
+        with columnar.naming_damage(self._source):
+            batch = next(self._batches, None) if self._rest is None else self._rest
         if batch is None:
             raise self._source.error("it has fewer rows than its footer says")
-        count = min(len(batch), end - self.row)
+        count = min(len(batch), end - self._row)
         self._rest = batch.slice(count) if count < len(batch) else None
-        self.row += count
+        self._row += count
         return batch.slice(0, count)
-
-
-def _batches(
-    source: Source, first: RowRange, mapped_bytes: list[int]
-) -> Generator[pa.RecordBatch, None, None]:
-    with columnar.open_columnar(source, may_map=True) as file:
-        row = first.group_start
-        for batch in file.batches(first.batch_size, first_group=first.group):
-            row += len(batch)
-            if file.is_mapped and row > first.start:
-                mapped_bytes[0] += batch.nbytes
-            yield batch
 
 
 _kept = threading.local()
