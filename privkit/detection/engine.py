@@ -1,31 +1,31 @@
 """Everything that finds spans, loaded, and run on texts of a bounded size."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import partial
 
-from privkit.detection import labels, model_spans, names
-from privkit.detection.headers import UNKNOWN, Field, read_header
+from privkit.detection import labels, model_spans, names, unread_scripts
+from privkit.detection.doubts import weighed
+from privkit.detection.headers import field_of_column
+from privkit.detection.inert_cells import is_inert
 from privkit.detection.lexicon import compiled
 from privkit.detection.merging import merge
 from privkit.detection.normalising import Normalised, fold, normalise
-from privkit.detection.patterns import Page, scanner_for
+from privkit.detection.patterns import Page, payloads, scanner_for
 from privkit.detection.patterns.values import label_of_value
 from privkit.detection.settings import PATTERN_THRESHOLD, Settings
 from privkit.detection.spans import Cell, Span
 from privkit.detection.special import find_special
 from privkit.detection.terms import Terms
-from privkit.detection.vocabulary import FIGURE, ROW_KEY, TIMESTAMP
+from privkit.detection.vocabulary import ROW_KEY, TIMESTAMP
 
 _Finder = Callable[[Page], Iterable[Span]]
 
 _SHIPPED_MODELS = ("default", "accurate")
+_MOST_LAYERS = 3  # of base64 within base64
 _SHIPPED_LABELS = labels.RECURRING | {"ADDRESS"}
 _REST_OF_TOKEN = r"%[\da-fA-F]{2}[^\s\"'<>\\,;)]*+(?<![.!?:])"
-# Numbers that no rule takes when they are all that a cell holds.
-_SMALL_FIGURE = r"-?(?:\d{1,4}|\d{1,9}\.\d+)"
-_ANY_FIGURE = r"-?\d{1,12}(?:\.\d+)?"
 _MACHINE_KEY = r"(?=\D*\d)(?:[^\sa-z]*|[\da-f-]*)"
 
 
@@ -55,39 +55,32 @@ class Engine:
             if self._model and label in self._model.labels
         }
         self._wants_special = not labels.SPECIAL.isdisjoint(settings.thresholds)
-        # Tables of numbers are common, and most of their cells need no reading.
-        self._figures: dict[str | None, str] = {}
-        if not (self._users_finders or settings.low_thresholds or settings.years == "all"):
-            self._figures = {None: _SMALL_FIGURE, FIGURE: _ANY_FIGURE}
-            if settings.keep_row_keys:
-                self._figures[ROW_KEY] = _ANY_FIGURE
+        self._reads_all = bool(self._users_finders or settings.low_thresholds)
 
-    def find(self, cells: Sequence[Cell], are_whole: bool) -> list[list[Span]]:
+    def find(self, cells: Sequence[Cell], are_whole: bool, layer: int = 0) -> list[list[Span]]:
         """Each cell's merged spans. Names are spread within whole cells, but not within windows."""
         found: list[list[Span]] = [[] for _ in cells]
-        read: dict[int, tuple[Normalised, Page]] = {}
-        for_model = []
+        read: dict[int, Normalised] = {}
+        for_model: dict[int, Page] = {}
         for index, (text, column) in enumerate(cells):
-            field = read_header(column, self._settings.language) if column else UNKNOWN
-            if len(text) < 32 and self._is_figure(text, field):
+            if len(text) < 40 and not self._reads_all and is_inert(text, column, self._settings):
                 continue
-            clean = normalise(text)
+            field = field_of_column(column, self._settings.language)
+            clean = read[index] = normalise(text)
             page = Page(clean.text, fold(clean.text), column, field, self._settings)
-            read[index] = clean, page
-            found[index] = self._match(page)
+            found[index] = self._match(page, layer)
             if whole := are_whole and field.kind and self._whole_cell(page):
                 found[index].append(whole)
             elif self._model_thresholds and _may_hold_name(page):
-                for_model.append(index)
+                for_model[index] = page
 
-        if self._model and for_model:
-            guesses = self._model.find([read[n][1].text for n in for_model], self._model_thresholds)
-            for index, guessed in zip(for_model, guesses, strict=True):
-                if guessed:
-                    fitted = model_spans.fit(read[index][1], guessed, found[index])
-                    found[index] += [span for span in fitted if span.label in self._thresholds]
+        guesses = self._guess(list(for_model.values())) if for_model else []
+        for (index, page), guessed in zip(for_model.items(), guesses, strict=True):
+            if guessed:
+                fitted = model_spans.fit(page, guessed, found[index])
+                found[index] += [span for span in fitted if span.label in self._thresholds]
 
-        for index, (clean, _) in read.items():
+        for index, clean in read.items():
             if found[index]:
                 spans = self._settle(clean.text, found[index], are_whole)
                 found[index] = in_original(spans, clean, cells[index].text)
@@ -106,20 +99,42 @@ class Engine:
 
         return [span for span in spans if not is_allowed(span)]
 
-    def _is_figure(self, text: str, field: Field) -> bool:
-        figure = self._figures.get(field.kind)
-        return figure is not None and compiled(figure).fullmatch(text) is not None
-
-    def _match(self, page: Page) -> list[Span]:
-        spans = self._scanner.scan(page)
+    def _match(self, page: Page, layer: int) -> list[Span]:
+        matched = self._scanner.scan(page)
         if self._wants_special:
-            spans += find_special(page)
-        if spans:
-            thresholds = self._thresholds
-            spans = [span for span in spans if span.score >= thresholds.get(span.label, 2)]
+            matched += find_special(page)
+        spans = []
+        for span in matched:
+            if span.label == labels.ATTACHMENT:
+                spans += self._opened(page, span, layer)
+            elif span.score >= self._thresholds.get(span.label, 2):
+                spans.append(span)
         for find in self._users_finders:
             spans += find(page)
         return spans
+
+    def _opened(self, page: Page, run: Span, layer: int) -> Iterator[Span]:
+        """Encoded text goes whole, under the label of the longest identifier that it holds."""
+        for part, text in payloads.contents(page, run):
+            if text is None or layer == _MOST_LAYERS:
+                yield from _reaching([part], self._thresholds)
+            elif inner := self.find([Cell(text, page.column)], True, layer + 1)[0]:
+                longest = max(inner, key=lambda span: span.end - span.start)
+                yield longest._replace(start=part.start, end=part.end)
+
+    def _guess(self, pages: list[Page]) -> list[list[Span]]:
+        """Each page's likely names. The shipped models are shown Latin script alone."""
+        assert self._model is not None
+        thresholds, texts = self._model_thresholds, [page.text for page in pages]
+        if self._settings.model in _SHIPPED_MODELS:
+            texts = list(map(unread_scripts.blanked, texts))
+        found = self._model.find(texts, thresholds)
+        for index, page in enumerate(pages):
+            guessed = [weighed(page, guess) for guess in found[index]]
+            if texts[index] != page.text:
+                guessed += unread_scripts.find_names(page.text)
+            found[index] = _reaching(guessed, thresholds)
+        return found
 
     def _whole_cell(self, page: Page) -> Span | None:
         """The span of a cell that is what its header says."""
@@ -150,6 +165,10 @@ def in_original(spans: list[Span], clean: Normalised, original: str) -> list[Spa
         rest = span.label in ("URL", "SECRET") and compiled(_REST_OF_TOKEN).match(original, end)
         restored.append(Span(start, rest.end() if rest else end, span.label, span.score))
     return merge(restored)
+
+
+def _reaching(spans: list[Span], thresholds: dict[str, float]) -> list[Span]:
+    return [span for span in spans if 0 < span.score >= thresholds.get(span.label, 2)]
 
 
 def _thresholds(settings: Settings, usual: float) -> dict[str, float]:

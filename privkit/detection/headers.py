@@ -17,6 +17,7 @@ _LONGEST_HEADER = 200  # characters read, from the end
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _PATH_STEP = re.compile(r"(?<=[\w\]]{2})\.(?=\w\w)")
+_LAST_FOUR = re.compile(r"last[ _-]?(?:4|four)(?:[ _-]?digits)?\Z", re.IGNORECASE)
 _WRAPPERS = words("data record records row rows result results root body payload attributes fields")
 _DATE_WORDS = words("date dt time datetime timestamp ts year month day")
 
@@ -42,9 +43,25 @@ def column_label(column: str, language: str = "en") -> str | None:
 
 
 @lru_cache(maxsize=4096)
+def field_of_column(column: str | None, language: str) -> Field:
+    """What a cell's header says of it."""
+    return UNKNOWN if column is None or says_nothing(column) else read_header(column, language)
+
+
+@lru_cache(maxsize=4096)
+def says_nothing(column: str) -> bool:
+    """Whether a header only counts the columns, as `col3`, `x` and `Unnamed: 0` do."""
+    name = "".join(split(column))
+    return column.isascii() and (len(name) < 2 or name in known.UNNAMED)
+
+
+@lru_cache(maxsize=4096)
 def read_header(column: str, language: str = "en") -> Field:
     """Read a header, or a path to a nested field such as `customers[].name`."""
     header = in_english(normalise(column[-_LONGEST_HEADER:]).text)
+    if last_four := _LAST_FOUR.search(header):
+        kind = read_header(header[: last_four.start()], language).kind
+        return Field(kind if kind in labels.NUMBERS or kind == "PHONE_NUMBER" else "ID", True)
     steps = [found for step in _PATH_STEP.split(_REMARK.sub("", header)) if (found := split(step))]
     if not steps:
         return read_words(split(header), language)

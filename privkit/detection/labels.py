@@ -42,6 +42,9 @@ SPECIAL = words(
     """
 )
 
+#: An encoded file, which may hold anything and cannot be read.
+ATTACHMENT = "ATTACHMENT"
+
 #: Every kind of personal number. ID is the one for a number that has no label of its own.
 NUMBERS = FINANCIAL | GOVERNMENT | MEDICAL | VEHICLES | {"ID"}
 
@@ -49,5 +52,7 @@ NUMBERS = FINANCIAL | GOVERNMENT | MEDICAL | VEHICLES | {"ID"}
 RECURRING = NAMES | {"LOCATION", "ORGANIZATION"}
 
 CONTACT_POLICY = CONTACT | FINANCIAL | GOVERNMENT | {"SECRET"}
-DEFAULT_POLICY = NAMES | PLACES | ONLINE | NUMBERS | CONTACT_POLICY | {"DATE_TIME", "AGE"}
+DEFAULT_POLICY = (
+    NAMES | PLACES | ONLINE | NUMBERS | CONTACT_POLICY | {"DATE_TIME", "AGE", ATTACHMENT}
+)
 ALL = DEFAULT_POLICY | SPECIAL | {"ORGANIZATION"}

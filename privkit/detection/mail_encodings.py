@@ -29,8 +29,12 @@ def mail_escapes(text: str) -> Iterator[tuple[int, int, str]]:
         if is_encoded is None:
             is_encoded = "quoted-printable" in text or bool(_EVIDENCE.search(text))
         if is_encoded or (match["wrap"] and _SPLIT_VALUE.search(text, max(start - 60, 0), end + 1)):
-            raw = binascii.a2b_qp(match[0])
-            yield start, end, raw.decode("utf-8", "ignore") or raw.decode("latin-1")
+            yield start, end, decode_bytes(binascii.a2b_qp(match[0]))
+
+
+def decode_bytes(raw: bytes) -> str:
+    """The character that an escape's bytes stand for, in UTF-8 or else in Latin-1."""
+    return raw.decode("utf-8", "ignore") or raw.decode("latin-1")
 
 
 def _word(match: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from privkit.detection.mail_encodings import mail_escapes
+from privkit.detection.mail_encodings import decode_bytes, mail_escapes
 
 #: What `fold` writes for a letter of a script without case. It is no word character, because
 #: such scripts put no space between a word and a number.
@@ -24,7 +24,10 @@ _ESCAPE = re.compile(
     r"(?P<colour>\x1b\[[\d;]{0,20}[mK])"
     r"|(?P<path>(?:(?<=\b[A-Za-z]:)\\(?![\\\"]|[nrt](?![a-z]))|\\(?=Users\\))[^\s\"]*+)"
     r"|(?P<unicode>\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4})"
+    r"|\\(?:U00|u\{)(?P<point>0?[\da-fA-F]{2,5})(?:\}|(?<=U00.{6}))"
+    r"|(?P<octal>\\3[0-6][0-7](?:\\2[0-7][0-7]){1,3})"
     r"|(?P<bytes>(?:\\x[c-fC-F][\da-fA-F](?:\\x[89abAB][\da-fA-F]){1,3}|\\x[\da-fA-F]{2})"
+    r"|(?<=[A-Za-z])(?:%|\\')[c-fC-F][\da-fA-F](?!%[89abAB])"  # Latin-1, in a URL or in RTF
     r"|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}|%[2-7][\da-fA-F]|%0[9aAdD])"
     r"|(?P<letter>\\[nrt\"'/\\])"
     r"|(?P<entity>&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,8});))"
@@ -33,6 +36,10 @@ _DOMAIN_ACCOUNT = re.compile(
     r"(?:(?:^|\n)[^\"'\n]*|(?i:user|name|login|account|\bas)\W{1,4})\b[A-Z][A-Z\d-]+\Z"
 )
 _ESCAPED_LETTERS = {"n": "\n", "r": "\r", "t": "\t"}
+_NO_ESCAPE_MARKS = str.maketrans("", "", "\\x%'")
+# UTF-8 that was read as Windows-1252: RenÃ©e.
+_MISREAD_BYTES = {bytes([n]).decode("cp1252", "ignore") or chr(n): n for n in range(0x80, 0xC0)}
+_MISREAD = re.compile(f"[\xc3-\xc5][{''.join(_MISREAD_BYTES)}](?:(?<=[a-zA-Z]..)|(?=[a-z]))")
 _DISARMED = re.compile(r"\[[.:@]\]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _DECOMPOSED = re.compile(r"[^\W\d][\u0300-\u036f\u3099\u309a]{1,4}")
@@ -135,6 +142,7 @@ def normalise(text: str) -> Normalised:
     if "[.]" in clean.text:  # how security reports disarm an address
         clean._apply((*m.span(), m[0][1]) for m in _DISARMED.finditer(clean.text))
     if not clean.text.isascii():
+        clean._apply(_misread(clean.text))
         clean._apply(_odd_characters(clean.text))
         if not unicodedata.is_normalized("NFC", clean.text):
             found = _DECOMPOSED.finditer(clean.text)
@@ -168,9 +176,12 @@ def _decode(match: re.Match[str]) -> str:
             return ""
         case "unicode":
             return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be", "replace")
+        case "point":
+            return chr(int(match["point"], 16))
+        case "octal":
+            return decode_bytes(bytes(int(code, 8) for code in escape.split("\\")[1:]))
         case "bytes":
-            raw = bytes.fromhex(escape.replace("\\x", "").replace("%", ""))
-            return raw.decode("utf-8", "ignore") or raw.decode("latin-1")
+            return decode_bytes(bytes.fromhex(escape.translate(_NO_ESCAPE_MARKS)))
         case "entity":
             return html.unescape(escape)
         case "letter" if not _is_domain_account(match):
@@ -184,6 +195,12 @@ def _is_domain_account(escape: re.Match[str]) -> bool:
     if not (text[start - 1 : start].isupper() and text[end : end + 1].islower()):
         return False
     return bool(_DOMAIN_ACCOUNT.search(text[max(start - 200, 0) : start]))
+
+
+def _misread(text: str) -> Iterator[_Edit]:
+    for match in _MISREAD.finditer(text) if "Ã" in text or "Å" in text or "Ä" in text else ():
+        first, second = match[0]
+        yield *match.span(), decode_bytes(bytes([ord(first), _MISREAD_BYTES[second]]))
 
 
 def _odd_characters(text: str) -> Iterator[_Edit]:

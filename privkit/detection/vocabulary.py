@@ -24,13 +24,14 @@ PHRASES = {
         emergencycontact signed? signedby? signature? attn? apellido apellidos nombrecompleto
         nombreyapellidos prenom nomdefamille nomcomplet nomdenaissance vorname nachname familienname
         geburtsname sobrenome apelido nomecompleto cognome voornaam achternaam volledigenaam
-        nazwisko efternamn fornamn etternavn fornavn
+        nazwisko imie efternamn fornamn etternavn fornavn adsoyad soyad hoten mothersmaiden
     """,
-    NAME: "name names? nombre nom@fr nome naam nm",
+    NAME: "name names? nombre nom@fr nome naam nm namn navn",
     "USERNAME": """
         username uname screenname loginname logonname login? logon? nick handle? gamertag user?
         usr? uid? ruser logname samaccountname accountname? twitter? instagram? insta? ig? github?
         wechat? venmo? skype? telegram? discord? snapchat? tiktok? twitterhandle githubhandle
+        linkedin? facebook?
         usuario? utilisateur? benutzername benutzer? gebruikersnaam utente? nomeutente
         nombredeusuario nomdutilisateur
     """,
@@ -39,7 +40,7 @@ PHRASES = {
         person people individual contact author owner sender recipient assignee reporter requester
         requestor caller buyer seller payer payee beneficiary subscriber insured claimant tenant
         landlord guest passenger traveler traveller visitor driver rider doctor physician nurse
-        clinician surgeon attending therapist teacher manager supervisor agent reviewer approver
+        clinician surgeon attending therapist teacher manager mgr supervisor agent reviewer approver
         committer mother father parent spouse wife husband partner child guardian dependent witness
         defendant plaintiff victim suspect inmate officer attorney lawyer borrower donor holder
         participant speaker respondent interviewer resident voter taxpayer citizen worker player
@@ -87,11 +88,11 @@ PHRASES = {
     "DATE_TIME": """
         dob dateofbirth birthdate birthday bday dos? dateofservice birth born birthyear
         yearofbirth yob birthdt dod dateofdeath deathdate died death? deceased admitted admission
-        admit discharged discharge lastlogin lastseen hired hire? married? divorced? diagnosed
+        admit discharged discharge lastlogin lastseen hired hire? doj? married? divorced? diagnosed
         visit? appointment? anniversary date? dated? dt? fecha? nacimiento fechadenacimiento
         naissance datedenaissance geburtsdatum geburtstag geboren geb@de datum? nascimento
         datadenascimento nascita datadinascita geboortedatum lmp? edd? data@pt data@it expiry? exp?
-        expiration? validthru?
+        expiration? validthru? geburtsjahr fodselsdato fodelsedatum dataurodzenia dogumtarihi
     """,
     "AGE": "age aged ageyears ageinyears edad alter@de idade eta@it leeftijd",
     "IP_ADDRESS": "ip ipaddress ipaddr ipv remoteaddr",
@@ -118,15 +119,15 @@ PHRASES = {
     "IBAN_CODE": "iban",
     "ABA_ROUTING_NUMBER": "routing? aba routingnumber",
     "BANK_ACCOUNT": """
-        bankaccount accountlast acctlast accountnumber acctnumber acct? account? acc? ac?
-        checking? savings? upi sortcode bsb ifsc swiftcode bic? swift? clabe bban giro? bankgiro
-        transit? cuenta? numerodecuenta compte? numerodecompte rib@fr konto? kontonummer
+        bank? bankdetails bankaccount accountlast acctlast accountnumber acctnumber acct? account?
+        acc? ac? checking? savings? upi sortcode bsb ifsc swiftcode bic? swift? clabe bban giro?
+        bankgiro transit? cuenta? numerodecuenta compte? numerodecompte rib@fr konto? kontonummer
         bankleitzahl blz conta? conto? rekening? rekeningnummer
     """,
     "CRYPTO": "walletaddress wallet? bitcoinaddress btcaddress ethaddress",
     "US_SSN": "ssn ssns socialsecurity socialsecuritynumber socsec ss? social?",
     "UK_NHS": "nhs",
-    "UK_NINO": "nino@en nationalinsurance ninumber",
+    "UK_NINO": "nino@en nationalinsurance ninumber ni?@en",
     "CA_SIN": "socialinsurance sin?@en",
     "NATIONAL_ID": """
         nationalid nationalidentity nationalidentification identitycard idcard identitynumber
@@ -138,7 +139,7 @@ PHRASES = {
         rijksregisternummer emiratesid mynumber? voterid cartevitale kimlik nik? nhi iqama qid
         civilid bvn ghanacard mykad cccd cmnd amka rodnecislo isikukood kennitala curp svnr uscis
         aliennumber ohip henkilotunnus rrn frn hicn mbi umid sss philhealth gsis pagibig nimc tnin
-        uidai rvnr kvnr svnummer traveldocument
+        uidai rvnr kvnr svnummer traveldocument dowod dowodu
     """,
     "PASSPORT": """
         passport pasaporte passeport reisepass passnummer reisepassnummer passaporte passaporto
@@ -168,7 +169,7 @@ PHRASES = {
         expediente? poliza? matricula dossier? immatriculation matricule aktenzeichen kundennummer
         versichertennummer mitgliedsnummer personalnummer patientennummer vertragsnummer
         kennzeichen prontuario processo? tesserasanitaria targa pratica? klantnummer polisnummer
-        patientnummer dossiernummer kenteken
+        patientnummer dossiernummer kenteken gaid aaid idfv fbid facebookid
     """,
     "ETHNICITY": "ethnicity race ethnicgroup ethnicorigin etnia raza caste",
     "NATIONALITY": """
@@ -247,6 +248,19 @@ FLAGS = words("""
 
 #: Alone in a header, each of these is a part of a name.
 NAME_PARTS = words("first middle last given")
+
+#: Ordinary words that are common first names too.
+ALSO_FIRST_NAMES = words("""
+    amber art bill bob brook bud carol chase chuck clay cliff crystal daisy dawn dean destiny drew
+    earl faith frank gene grace grant guy harry hazel heather holly hope hunter iris ivy jack jade
+    joy lance lily mark mason max may miles nick olive pat pearl penny ray rich rob robin rod rose
+    ruby sandy sue victor violet wade will
+""")
+
+#: Headers that tell nothing of their cells, whatever number follows them.
+UNNAMED = words("""
+    col column field fld unnamed var attr attribute custom customfield data info misc other extra
+""")
 
 CONNECTORS = words("of de del du des do da di della van")
 

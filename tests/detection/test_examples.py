@@ -1,4 +1,5 @@
-"""Texts in examples/, one a line, as the patterns alone must scrub them.
+"""Texts in examples/, one a line, as the patterns alone must scrub them, or in with_model/ the
+default detector.
 
 ⟦...⟧ must go, under a label if it starts with LABEL|. ⟨...⟩ may go. All else must stay.
 ⏎ is a line break, and ¦ is nothing: it keeps scanners from taking a made-up key for a real one.
@@ -55,3 +56,9 @@ def left_in_json(line):
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_examples(path, check):
     assert {line: found for line in lines_of(path) if (found := check(line))} == {}
+
+
+@pytest.mark.parametrize("name", ["namesakes", "other_scripts"])
+def test_examples_with_the_model(name):
+    lines, detector = lines_of(FILES[0].with_name("with_model") / f"{name}.txt"), Detector()
+    assert {line: found for line in lines if (found := faults(line, detector))} == {}

@@ -112,3 +112,29 @@ def test_a_name_spreads_through_its_record_and_no_further():
     )
     assert [note.text[s.start : s.end] for s in with_name[1]] == ["Okafor", "OKAFOR"]
     assert without == [[], []]
+
+
+@pytest.mark.parametrize("column", [None, "v", "col3", "Unnamed: 0", "field_2", "7"])
+def test_long_numbers_go_under_a_header_that_says_nothing(column):
+    cells = ["4539578763621486", "536904399", "85031012345", "1709629964", "250000000", "88213"]
+    found = Detector(Settings(model="none")).detect_texts(cells, column)
+    assert [[span.label for span in spans] for spans in found] == [
+        *(["CREDIT_CARD"], ["US_SSN"], ["ID"]),
+        *([], [], []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "label"),
+    [
+        ("name", "Will Young", "PERSON"),
+        ("created_by", "Will", "PERSON"),
+        ("name", "Office Chair", None),
+        ("owner", "Sales", None),
+        ("cc_last4", "4242", "CREDIT_CARD"),
+        ("Last four digits", "4242", "ID"),
+    ],
+)
+def test_cells_that_look_ordinary(column, cell, label):
+    (spans,) = Detector().detect_texts([cell], column)
+    assert [span[:3] for span in spans] == ([(0, len(cell), label)] if label else [])

@@ -65,11 +65,13 @@ def test_offsets_map_back_in_order(text):
 
 
 @given(
-    st.from_regex(r"-?[0-9]{1,13}(\.[0-9]{1,17})?", fullmatch=True),
-    st.sampled_from(["c1", "id", "amount"]),
+    st.from_regex(r"-?[0-9]{1,13}(\.[0-9]{1,17})?", fullmatch=True)
+    | st.uuids().map(str)
+    | st.datetimes().map(str),
+    st.sampled_from(["c1", "colour", "id", "amount", "created_at", "bank"]),
 )
 @settings(max_examples=150)
-def test_the_short_cut_for_numbers_changes_nothing(number, column):
+def test_the_short_cut_for_inert_cells_changes_nothing(number, column):
     quick, read_in_full = PATTERNS.detect_texts([number, number + " "], column)
     assert quick == read_in_full
 

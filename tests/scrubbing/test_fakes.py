@@ -142,7 +142,7 @@ def test_special_categories_get_no_invented_fact(replaced):
 
 
 def test_unrelated_fakes_depend_on_the_seed_alone():
-    for label in sorted(labels.DEFAULT_POLICY):
+    for label in sorted(labels.DEFAULT_POLICY - {labels.ATTACHMENT}):
         assert not any("<" in made for made in unrelated_fakes(label, 2, seed=1))
     names = unrelated_fakes("PERSON", 100, seed=1)
     assert names == unrelated_fakes("PERSON", 100, seed=1) != unrelated_fakes("PERSON", 100, seed=2)

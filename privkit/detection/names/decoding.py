@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from privkit.detection.names.recurrence import ordinary_words
 from privkit.detection.names.words import Integers, Words
 from privkit.detection.spans import Span
 
@@ -18,8 +17,6 @@ LABELS = ("PERSON", "USERNAME", "LOCATION", "ADDRESS", "ORGANIZATION")  # output
 # surname is often taken for one. So such a reading weighs less against the wanted ones.
 UNWANTED_WEIGHT = 0.35
 
-# On the dev splits, such a word is a name about five times less often than the network expects.
-_LOOKALIKE_ODDS = 0.2
 _LINE_BREAK = 3
 # A lone letter or a bare number names nobody, unless it has a line of an address to itself.
 _NAMELIKE = re.compile(r"[^\W\d_]\W{0,2}\w|\d\W{0,2}[^\W\d_]")
@@ -47,15 +44,9 @@ def spans_of(
         is_own_line = stretch[0].gap == _LINE_BREAK and LABELS[stretch[0].tag - 1] == "ADDRESS"
         if not (is_own_line or _NAMELIKE.search(text)):
             continue
-        owner, first, last = stretch[0].owner, stretch[0].start, stretch[-1].end
-        spans, offset = found[owner], offsets[owner]
-        around = words.text[max(first - 20, offset) : min(last + 20, offsets[owner + 1])]
-        odds = _LOOKALIKE_ODDS if _is_lookalike(text, around) else 1.0
+        spans, offset = found[stretch[0].owner], offsets[stretch[0].owner]
         for run in _runs(stretch, words.text):
-            label, best = LABELS[run[0].tag - 1], max(each.score for each in run)
-            score = best * odds / (best * odds + 1 - best)
-            if odds < 1 and score < thresholds[label]:
-                continue
+            label, score = LABELS[run[0].tag - 1], max(each.score for each in run)
             start, end = _whole_words(words, run[0], run[-1])
             if spans and spans[-1].end > start - offset:  # two parts of one glued word
                 spans[-1] = spans[-1]._replace(end=end - offset)
@@ -92,13 +83,6 @@ def _weights(thresholds: tuple[float | None, ...]) -> tuple[NDArray[np.float32],
     against = np.array([1.0, *(UNWANTED_WEIGHT * (1 - wanted[1:]))])
     floors = np.array([np.inf, *(np.inf if floor is None else floor for floor in thresholds)])
     return tuple(values.astype(np.float32) for values in (wanted, against, floors))
-
-
-def _is_lookalike(text: str, around: str) -> bool:
-    """An ordinary word in lower case, or an acronym amid lower case."""
-    if text.islower():
-        return ordinary_words().issuperset(text.split())
-    return len(text) <= 5 and text.isalpha() and text.isupper() and not around.isupper()
 
 
 def _stretches(tagged: list[_Tagged]) -> Iterator[list[_Tagged]]:

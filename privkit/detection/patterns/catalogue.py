@@ -11,7 +11,7 @@ from typing import Any
 from privkit.detection import labels
 from privkit.detection.caching import cached
 from privkit.detection.headers import split
-from privkit.detection.lexicon import words
+from privkit.detection.lexicon import compiled, words
 from privkit.detection.normalising import fold
 from privkit.detection.patterns import presidio_files
 from privkit.detection.patterns.cues import is_inside_token, is_quantity
@@ -33,6 +33,7 @@ _DISTINCTIVE = {
     **dict.fromkeys(words("IT_FISCAL_CODE CA_POSTAL_CODE US_PROVIDER_TAX_ID"), 0.3),
     **dict.fromkeys(words("IN_AADHAAR UK_POSTCODE AU_MEDICARE"), 0.0),
 }
+_MAY_BE_DISTINCTIVE = r"[^A-Z]*+[A-Z]|(?=.*\D)(?:\D*+\d){9}"  # a capital, or nine digits in groups
 # Context words so common that they count only for a match that a checksum or letters confirm.
 _VAGUE = words("""
     us united states document travel check save debit bank security social individual tax payer
@@ -44,6 +45,7 @@ _VAGUE = words("""
 """)
 _HOME_COUNTRY = {"en": "US", "de": "DE", "es": "ES", "it": "IT"}
 _WITH_CONTEXT, _ALONE, _WEAK = 0.8, 0.7, 0.4
+_SHORTEST = 5  # characters; a shorter number needs a label just before it
 _WORDS_BEFORE, _WORDS_AFTER, _MARGIN = 7, 4, 12
 
 
@@ -96,9 +98,11 @@ def entries_for(label: str) -> list[Entry]:
 def find_catalogued(page: Page, starts: list[int], end: int, use_context: bool) -> Iterator[Span]:
     """The catalogue's matches that begin at one of `starts`, in a number that runs to `end`."""
     text = page.plain
+    if end - min(starts) < _SHORTEST and not page.settings.low_thresholds:
+        return
     named = _named_near(page, min(starts), end) if use_context else {}
-    is_bare = len(starts) == 1 and text[starts[0] : end].isdigit()
-    unnamed = _worth_trying(page.settings.low_thresholds, is_bare)
+    may_be_distinctive = compiled(_MAY_BE_DISTINCTIVE).match(text, min(starts), end)
+    unnamed = _worth_trying(page.settings.low_thresholds, bool(may_be_distinctive))
     entries = _entries()
     for index in sorted({*unnamed, *named}) if named else unnamed:
         entry = entries[index]
@@ -145,6 +149,11 @@ def _named_near(page: Page, start: int, end: int) -> dict[int, bool]:
     return named
 
 
+def is_named_by(column: str | None) -> bool:
+    """Whether a header holds a word that begins one of the catalogue's context phrases."""
+    return column is not None and not _contexts().keys().isdisjoint(_header_words(column))
+
+
 _words = re.compile(r"[^\W\d_]+").findall
 
 
@@ -154,14 +163,15 @@ def _header_words(column: str | None) -> list[str]:
 
 
 @cache
-def _worth_trying(thresholds: tuple[tuple[str, float], ...], is_bare: bool) -> list[int]:
+def _worth_trying(thresholds: tuple[tuple[str, float], ...], may_be_distinctive: bool) -> list[int]:
     """The entries that can reach their threshold without context."""
     lowered = dict(thresholds)
     return [
         index
         for index, entry in enumerate(_entries())
         if entry.label not in _CHECKED_ONLY
-        if (entry.is_distinctive and not is_bare) or entry.score >= lowered.get(entry.label, 2)
+        if (may_be_distinctive and entry.is_distinctive)
+        or entry.score >= lowered.get(entry.label, 2)
     ]
 
 

@@ -21,11 +21,17 @@ UNITS = either("""
     mg mcg kg ml mm cm km miles? met(?:er|re)s? feet ft lbs? tons? tonnes? kwh calories sq
 """)
 
+IPV4 = r"(?:(?:2[0-5]\d|[01]?\d\d?)\.){3}\d{1,3}"
+#: A sum, or a time in seconds, milliseconds or microseconds since 1970.
+ROUND_OR_EPOCH = r".*00000|1[2-9]\d{8}(?:\d{3}){0,2}"
+
 _SEPARATORS = " \t\r\n:=\"'([{*>.,|?-\x01"
 _PHRASE = string.ascii_letters + " _-./'#()"
 _COPULAS = words("is was are s es est ist lautet e it its that being reads be now still")
 _ENDINGS = words("ending ends ended")
-_NUMBERED_ROLES = words("patient pt customer client member employee student subscriber inmate")
+_NUMBERED_ROLES = words(
+    "patient pt customer cust client member employee emp student subscriber inmate"
+)
 _COUNTED = either("""
     a the this that large big huge small random prime magic whole real natural negative positive
     maximum minimum exact same next lucky binary decimal hex point law act decree
@@ -47,7 +53,7 @@ def label_before(page: Page, start: int) -> Field:
     """The field that the words before `start` name, or the header's if the cell starts there."""
     left = page.words_before(start, 64)
     head = left.rstrip(_SEPARATORS)
-    if head.endswith((")", " 4")):
+    if head.endswith(")") or "ast 4" in head:
         head = compiled(r" ?\([^()]*[/.-][^()]*\)\Z").sub("", head).replace("ast 4", "ast four")
         left = head + left[len(left.rstrip(_SEPARATORS)) :]
     if head[-1:] == "2" and head[-4:-1].isalpha():  # CVV2, phone2
@@ -112,12 +118,12 @@ def is_quantity(page: Page, start: int, end: int) -> bool:
     return bool(has_unit and compiled(_AMOUNT).fullmatch(page.plain, start, end))
 
 
-def is_inside_token(text: str, start: int, end: int) -> bool:
+def is_inside_token(text: str, start: int, end: int, may_follow_word: bool = False) -> bool:
     """Whether this is only a part of a longer number, a UUID or a hash."""
-    return bool(
-        compiled(_INSIDE_START).match(text, start)
-        or compiled(r"[\da-z]|[.-]\d|-[\da-f]{4}\b").match(text, end)
-    )
+    is_glued = compiled(_INSIDE_START).match(text, start)
+    if is_glued and not (may_follow_word and text[start - 1].isalpha()):
+        return True
+    return compiled(r"[\da-z]|[.-]\d|-[\da-f]{4}\b").match(text, end) is not None
 
 
 @lru_cache(maxsize=8192)

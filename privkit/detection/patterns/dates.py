@@ -28,7 +28,7 @@ _PERSONAL = rf"(?i)(?:\b{_EVENT}\b[^\n\"]{{0,25}}|\bon |(?:^|\n)(?:date|sent): +
 
 def rules(settings: Settings) -> list[Rule]:
     """The rules for how much of a date the settings leave."""
-    found = [_whole, _partial, _BIRTH_YEAR, _EXPIRY, _OTHER_SCRIPTS]
+    found = [_whole, _partial, _in_code, _BIRTH_YEAR, _EXPIRY, _ROMAN_MONTH, _OTHER_SCRIPTS]
     return [*found, _year] if settings.years == "all" else found
 
 
@@ -139,6 +139,18 @@ def _year(page: Page, match: re.Match[str]) -> Iterator[Span]:
         yield Span(start, end, DATE, 0.55)
 
 
+@judged(
+    DATE,
+    r"(?i)(?:date|time|of)\(\d{4}, ?\d",
+    rf"(?<![\w.])[\w.]{{0,20}}(?i:date|time|of)\(({YEAR}, ?{_MONTH}, ?{DAY})\b",
+    (34, 8),
+)
+def _in_code(page: Page, match: re.Match[str]) -> Iterator[Span]:
+    """A record as a program prints it: `born=datetime.date(1984, 2, 11)`."""
+    if label_before(page, match.start()) == (DATE, True):
+        yield Span(*match.span(1), DATE, 0.8)
+
+
 _BORN = either(r"born dob d\.o\.b birth birthday yob nacid[oa] nee? geboren geb nascid[oa] nat[oa]")
 _BETWEEN = r"(?:[ .:=\"'(]|\b(?:in|en|im|em|nel|year|is|was|around|back|(?-i:[A-Z])\w{1,20})\b,?)"
 _BIRTH_YEAR = exact(
@@ -154,6 +166,13 @@ _EXPIRY = exact(
     r"(?i)\bexp(?:iry|ires)?[.:= ]+\d\d/?\d\d\b",
     r"(?i)\bexp(?:iry|ires)?[.:= ]{1,3}((?:0[1-9]|1[0-2])/?[1-4]\d)\b(?!/)",
     (16, 1),
+)
+_ROMAN_MONTH = exact(
+    DATE,
+    0.7,
+    r"(?i)\d[./ -][ivx]{1,4}[./ -]\d{4}",
+    rf"(?i)\b{DAY}[./ -](?:i[vx]|[vx]i{{0,3}}|i{{1,3}})(?<! x)[./ -]{YEAR}\b",
+    (14, 1),
 )
 _OTHER_SCRIPTS = exact(
     DATE,

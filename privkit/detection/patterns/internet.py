@@ -4,11 +4,11 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from privkit.detection.lexicon import compiled, either
+from privkit.detection.lexicon import compiled, either, words
 from privkit.detection.patterns.calendar import SMALL_NUMBER
 from privkit.detection.patterns.catalogue import is_valid
 from privkit.detection.patterns.cues import label_before
-from privkit.detection.patterns.scanning import Page, Rule, exact, judged, matches_near
+from privkit.detection.patterns.scanning import Page, Rule, exact, judged
 from privkit.detection.spans import Span
 
 _LETTER = r"\w\x7f"
@@ -19,8 +19,9 @@ _MAILBOX = (
 _EMAIL = (
     rf"(?<![{_LETTER}]){_MAILBOX}@(?:{_HOST_PART}\.){{1,8}}(?:xn--\w+|[A-Za-z]{{2,24}}|\x7f{{2,6}})"
 )
-_NO_DOMAIN = r"(?i)@(?:\dx\.\w+|.*\.(?:png|jpe?g|gif|svg|service|socket|timer|target))\Z"
-_MATRIX_PRODUCT = r"\w+@\w+\.(?:dot|transpose|reshape|sum|mean)\("
+_NO_DOMAINS = words("png jpg jpeg gif svg service socket timer target")
+_METHODS = words("dot transpose reshape sum mean")
+_WORDS_BEFORE = r"[^@]*\x7f(?=\w+[\w.+-]*@)"
 
 # Endings that are seldom a file's extension or an attribute in code.
 _SURE_ENDINGS = either("com org net edu gov")
@@ -40,24 +41,29 @@ def _emails(page: Page, ends: list[int]) -> Iterator[Span]:
     text, done = page.plain, 0
     for end in ends:
         if end > done:
-            start = max(0, end - 200, text.rfind(" ", max(end - 200, 0), end))
-            stop = text.find(" ", end, end + 600)
-            done = end + 600 if stop < 0 else stop
-            reach = (end - start, done - end + 1)
-            for match in matches_near(compiled(_EMAIL), text, [end], *reach):
-                yield from _email(page, match)
-            done = done if stop >= 0 else done - 300  # an address may cross the limit
+            start = max(done, end - 400, text.rfind(" ", done, end))
+            done = stop if (stop := text.find(" ", end)) >= 0 else len(text)
+            for match in compiled(_EMAIL).finditer(text, start, done):
+                if not _is_no_email(match):
+                    yield _email(match)
 
 
-def _email(page: Page, match: re.Match[str]) -> Iterator[Span]:
+def _is_no_email(match: re.Match[str]) -> bool:
+    """`git@github.com`, `logo@2x.png`, `getty@tty1.service`, `a@b.dot(c)`."""
+    host, _, ending = match[0].lower().rpartition(".")
+    is_call = ending in _METHODS and match.string.startswith("(", match.end())
+    is_scale = host[-3:-2] == "@" and host[-2].isdigit() and host[-1] == "x"
+    return is_call or is_scale or ending in _NO_DOMAINS or host.startswith("git@")
+
+
+def _email(match: re.Match[str]) -> Span:
+    """Without the words that touch it: in a script that has no spaces, or after a lost one."""
     start, end = match.span()
-    is_code = match[0].startswith("git@") or compiled(_MATRIX_PRODUCT).match(page.plain, start)
-    if not (is_code or compiled(_NO_DOMAIN).search(match[0])):
-        # In scripts without spaces, the words before an address touch it.
-        glued = compiled(r"[^@]*\x7f(?=\w+[\w.+-]*@)").match(page.plain, start, end)
-        next_word = compiled(_NEXT_WORD).search(page.plain, start, end)
-        end = next_word.start(1) if next_word else end
-        yield Span(glued.end() if glued else start, end, "EMAIL_ADDRESS", 1.0)
+    if "\x7f" in match[0] and (glued := compiled(_WORDS_BEFORE).match(match.string, start, end)):
+        start = glued.end()
+    if not match[0].islower() and (glued := compiled(_NEXT_WORD).search(match.string, start, end)):
+        end = glued.start(1)
+    return Span(start, end, "EMAIL_ADDRESS", 1.0)
 
 
 _AT = r"(?: ?[\[({<] ?(?:at?|@) ?[\])}>] ?| @ ?|@\s{1,2}| at |@|_at_|-at-)"
@@ -165,7 +171,8 @@ def _ipv6(page: Page, match: re.Match[str]) -> Iterator[Span]:
     # Slices and scope operators are valid addresses too, but no real one lacks a long number.
     if not compiled(r"(?=[a-fA-F]{0,3}\d)\w{3,4}:|\.\d").search(match[0]):
         return
-    if page.before(match.start(), 1) == "[" and compiled(r"\d+::\d*").fullmatch(match[0]):
+    is_slice = page.before(match.start(), 1) == "[" and compiled(r"\d+::\d*").fullmatch(match[0])
+    if is_slice or compiled(r"[14-9][\d:]*").fullmatch(match[0]):  # no range in use starts so
         return
     for address in (match[0], match[0].rpartition(":")[0]):  # the second drops a port
         try:

@@ -39,9 +39,10 @@ _LINE_OF_VALUE = r"(?![^\n:=]{1,40}[:=](?:\s|\Z)|- |return\b|raise\b|pass\b)"
 _NEXT_ITEM = r",\s{0,40}+(?=[\"'])"
 _THING_KEY = either("price sku version dependencies image run uses kind arguments quantity qty")
 _PAIR = (
-    r"(?i)\b(?:name|key|field|label|id)[\"']? ?[:=] ?[\"']?([\w .-]{1,50}+)[\"']?"
-    r",?\s+[\"']?value[\"']? ?\Z"
+    r"(?i)\b(?:name|key|field|label|id|type|system)[\"']? ?[:=] ?[\"']?([\w .:/-]{1,50}+)[\"']?"
+    r"(?:,\s*|\s+)[\"']?value[\"']? ?\Z"
 )
+_NAME_PARTS = words("given family")
 _MESSAGE_HEADERS = words("from to cc bcc")
 # Their own rules find these wherever they stand.
 _SELF_EVIDENT = words("URL IP_ADDRESS MAC_ADDRESS EMAIL_ADDRESS")
@@ -49,27 +50,36 @@ _PASSED_OVER = {None, *IMPERSONAL, *_SELF_EVIDENT}
 
 
 def _find(page: Page, ends: list[int]) -> Iterator[Span]:
-    language, done = page.settings.language, 0
+    text, language, done = page.plain, page.settings.language, 0
     for end in ends:
         mark = end - 2
-        if mark < done:
+        left = text[mark - 40 if mark > 40 else 0 : mark]
+        if mark < done or not _may_end_key(left.rstrip(" ").rpartition(" ")[2], language):
             continue
-        head = page.words_before(mark, 60).rstrip(" \"'*]")
-        key = head[len(head.rstrip(_KEY_CHARACTERS)) :]
-        if _may_be_key(key[key.rfind(" ") + 1 :], language):
-            field = _read_key(key, language)
-            if field.kind == FIGURE and key.lower().endswith("value"):
-                field = _named_beside(page, mark)
-            if field.kind not in _PASSED_OVER:
-                for span in _values(page, field, key, mark):
-                    done = span.end
-                    yield span
+        key = _key_ending(page.words_before(mark, 60))
+        field = _read_key(key, language)
+        if field.kind == FIGURE and key.lower().endswith("value"):
+            field = _named_beside(page, mark)
+        elif key.lower() in _NAME_PARTS and _has_other_name_part(page, key, mark):
+            field = Field("PERSON", True)
+        if field.kind not in _PASSED_OVER:
+            for span in _values(page, field, key, mark):
+                done = span.end
+                yield span
+
+
+def _key_ending(left: str) -> str:
+    head = left.rstrip(" \"'*]")
+    return head[len(head.rstrip(_KEY_CHARACTERS)) :]
 
 
 @lru_cache(maxsize=8192)
-def _may_be_key(last_word: str, language: str) -> bool:
-    name = split(last_word)
-    return not name or name[-1] in _MESSAGE_HEADERS or may_end_name(name[-1], language)
+def _may_end_key(word: str, language: str) -> bool:
+    """A quick test that most words before a colon fail. Those of other scripts fold to nothing."""
+    name = split(_key_ending(word))
+    if not name or "qq" in word.lower() or word.endswith(".q"):
+        return True
+    return name[-1] in _MESSAGE_HEADERS | _NAME_PARTS or may_end_name(name[-1], language)
 
 
 @lru_cache(maxsize=4096)
@@ -80,6 +90,13 @@ def _read_key(key: str, language: str) -> Field:
     if key.lower() in _MESSAGE_HEADERS:
         return Field(ROLE) if key.istitle() else UNKNOWN
     return read_header(key, language)
+
+
+def _has_other_name_part(page: Page, key: str, mark: int) -> bool:
+    """Whether `family` stands near `given`, or the reverse, as in FHIR and citation records."""
+    (other,) = _NAME_PARTS - {key.lower()}
+    near = page.plain[max(mark - 160, 0) : mark + 160]
+    return compiled(rf"(?i)\b{other}[\"']?:").search(near) is not None
 
 
 def _named_beside(page: Page, mark: int) -> Field:
@@ -210,7 +227,21 @@ def _argument(page: Page, match: re.Match[str]) -> Iterator[Span]:
         yield from span_of_value(page, field, *match.span(3))
 
 
+@judged(
+    labels.ALL,
+    r"\w\([\"']\w+[\"'], ?[\"']",
+    r"\w\([\"'](\w{3,40})[\"'], ?[\"']([^\"'\n]{2,200})[\"']\)",
+    (48, 204),
+)
+def _two_arguments(page: Page, match: re.Match[str]) -> Iterator[Span]:
+    """`define("DB_PASSWORD", "sunshine")`, but not `select("surname", "email")`."""
+    field, second = (read_header(each, page.settings.language) for each in match.groups())
+    if field.sure and field.kind not in _PASSED_OVER and not second.kind:
+        yield from span_of_value(page, field, *match.span(2))
+
+
 RULES = (
+    _two_arguments,
     _label_without_colon,
     _argument,
     Rule(labels.ALL, r"[A-Za-z\x7f#.)\"'*\]]\d? *(?::[^:/]|=[^=])", _find),

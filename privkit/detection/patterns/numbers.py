@@ -1,27 +1,33 @@
 """Personal numbers: those that a label introduces, and those whose shape gives them away."""
 
+import re
 import string
 from collections.abc import Iterator
 from functools import lru_cache
 
 from privkit.detection import labels
-from privkit.detection.headers import UNKNOWN, Field, read_words, split
+from privkit.detection.headers import UNKNOWN, Field, read_words, says_nothing, split
 from privkit.detection.lexicon import compiled, either
-from privkit.detection.patterns.catalogue import find_catalogued
+from privkit.detection.patterns.catalogue import find_catalogued, is_valid
 from privkit.detection.patterns.cues import (
     IMPERSONAL,
+    IPV4,
+    ROUND_OR_EPOCH,
     UNITS,
     is_quantity,
     is_thing_number,
     label_before,
     label_nearby,
 )
-from privkit.detection.patterns.scanning import Page, Rule, exact
+from privkit.detection.patterns.scanning import Page, Rule, exact, judged
 from privkit.detection.patterns.values import is_wordy
 from privkit.detection.spans import Span
 from privkit.detection.vocabulary import ROLE, ROW_KEY
 
 _LONGEST = 64
+_NUMBER_LIKE = (
+    r"(?:\d{3}(?:\b|[A-Za-z_])|\d\d[ ./-]\d\d\b|\d[A-Z]{1,4}\d|[A-Z]\d[\dA-Z]?[ -]?\d?[A-Z])"
+)
 _TOKEN_CHARACTERS = string.ascii_letters + string.digits + "-./_"
 _TOKEN = r"[A-Za-z\d]++(?:[-./_][A-Za-z\d]++|:\d\d(?=-[A-Za-z]{2}-))*+"
 _GLUED_WORD = r"(?<=\d{4})(?:[A-Z][a-z]{3,}|\.[A-Z][a-z]+|\.[a-z]{3,4})\Z"
@@ -33,7 +39,7 @@ _MORE_GROUPS = (
 _GROUP_BEFORE = r"(?<![\w.])(?:[A-Z]{1,3}-)?[A-Z\d]{1,4} \Z"
 _NO_IDENTIFIER = (
     r"\d+\.\d+|\d{4}([-/.])\d\d?\1\d\d?(?:T\d\d)?|\d\d?([-/.])\d\d?\2\d{4}|0x[\da-fA-F]+|\d+(?:st|nd|rd|th|s|x\d+)"
-    rf"|\d{{1,3}}(?:\.\d{{1,3}}){{3}}|\d+-?(?i:{UNITS})"
+    rf"|{IPV4}|\d+-?(?i:{UNITS})"
     r"|[^.]*+\.(?:[^.]*+\.)*[a-z]{2,}/.*|(?:[^.]*+\.){2,}[a-z]{2,}"  # a path, a host
 )
 _MACHINE_MADE = r"(?=.*[a-f])[\da-f]{12,}|(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})"
@@ -66,6 +72,7 @@ _SHAPES = {
     "ID": (
         r"\d:\d\d-[A-Za-z]{2,3}-\d{3,6}(?:-[A-Z]{2,4})*|\d{2,4}-(?:CV|CR|cv|cr)-\d{3,7}"  # courts
         r"|(?=\w{0,10}[A-Z]\w{0,9}[A-Z])[A-HJ-NPR-Z\d]{11}[A-Z\d]\d{5}"  # a vehicle's VIN
+        r"|(?:EAC|WAC|LIN|SRC|MSC|NBC|IOE)\d{10}"  # a US immigration case
     ),
 }
 _ANY_SHAPE = "|".join(f"(?P<{label}>{shape})" for label, shape in _SHAPES.items())
@@ -85,8 +92,6 @@ def _find(page: Page, ends: list[int]) -> list[Span]:
             continue
         start, done = _token_around(text, position - 1 - (text[position - 2] == " "))
         token = text[start:done]
-        if text[start - 1 : start] == "<" and token[-1:].isdigit() and token[1:2].islower():
-            continue  # a nick: chat logs hold very many
         if len(token) > 10 and ("_" in token or "/" in token):  # a path or a file's name
             for part in compiled(_PART_OF_PATH).finditer(text, start, done):
                 found += _by_shape(page, UNKNOWN, part.start(), part.end(), part.end())
@@ -237,11 +242,20 @@ def _digits(text: str) -> int:
     return len(text) - len(text.encode().translate(None, b"0123456789"))
 
 
+@judged(("US_SSN", "ID"), r"^ *\d{9,16}(?:\.0)? *\z", r"\A *((\d+)(?:\.0)?)", (64, 1))
+def _unnamed_cell(page: Page, match: re.Match[str]) -> Iterator[Span]:
+    """A long number that fills a cell, where no header says that it is harmless."""
+    if says_nothing(page.column or "") and not compiled(ROUND_OR_EPOCH).fullmatch(match[2]):
+        is_ssn = len(match[2]) == 9 and is_valid("US_SSN", match[2])
+        yield Span(*match.span(1), "US_SSN" if is_ssn else "ID", 0.5)
+
+
 RULES = (
+    _unnamed_cell,
     Rule(
         labels.NUMBERS | labels.POSTCODES | {"SECRET", "PHONE_NUMBER"},
-        r"(?:^|[^\w@.-]|\W[@.-])[\w.-]*"  # not in the host of an address
-        r"(?:\d{3}(?:\b|[A-Za-z_])|\d\d[ ./-]\d\d\b|\d[A-Z]{1,4}\d|[A-Z]\d[\dA-Z]?[ -]?\d?[A-Z])",
+        # Not in the host of an address, nor in a <nick>: chat logs hold very many of both.
+        rf"(?:(?:^|[^\w@.<-]|\W[@.-])[\w.-]*|<[A-Z\d.-]*){_NUMBER_LIKE}",
         _find,
     ),
     exact("US_SSN", 0.7, r"\*\*\*-\*\*-\d{4}", r"\*{3}-\*\*-\d{4}\b", (11, 1)),

@@ -118,6 +118,8 @@ def _in_other_scripts(page: Page, ends: list[int]) -> Iterator[Span]:
         yield Span(*match.span(match.lastindex or 0), _PERSON, 0.7)
 
 
+_DEVICE = "(?i:MacBook|iPhone|iPad|iMac|MBP|AirPods)"
+
 RULES = (
     _titled,
     _introduced,
@@ -129,8 +131,8 @@ RULES = (
     exact(
         _PERSON,
         0.7,
-        r"s-(?:MacBook|iPhone|iPad|iMac|MBP)",
-        r"\b([A-Z][a-z]{1,20}s)-(?:MacBook|iPhone|iPad|iMac|MBP)",
+        rf"(?:s-|'s ){_DEVICE}",
+        rf"\b(?!Apple|Today|this-)(?:([A-Za-z][a-z]{{1,20}}s)-|([A-Z][a-z]{{1,20}})'s ){_DEVICE}",
         (32, 1),
     ),
 )

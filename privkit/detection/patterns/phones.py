@@ -8,6 +8,8 @@ from privkit.detection import labels
 from privkit.detection.lexicon import compiled, either
 from privkit.detection.patterns.cues import (
     IMPERSONAL,
+    IPV4,
+    ROUND_OR_EPOCH,
     is_inside_token,
     is_quantity,
     is_thing_number,
@@ -27,16 +29,14 @@ _CALLING = either(r"""
     ligu?[ae]r? celular chiam\w+ cellulare bel bellen bereik\w*
 """)
 _NEAR_CALLING = rf"(?i)(?<![a-z]){_CALLING}(?![a-z(])"
-_GLUED_CUE = "(?:tel|telephone|phone|ph|mob|mobile|cell|fax|call|at)"
 _GROUP = r"(?:\(\+?\d{1,5}\)|\d++)"
-_RUN = rf"(?=[\d(+])(?<![A-Za-z\d+])(?:\+ ?)?{_GROUP}(?:(?: ?[-/] ?|[ .])?{_GROUP}){{0,15}}"
+_RUN = rf"(?=[\d(+])(?<![\d+])(?:\+ ?)?{_GROUP}(?:(?: ?[-/] ?|[ .])?{_GROUP}){{0,15}}"
 _EXTENSION = r"(?i),? ?(?:x|ext\.?|extension|poste) ?\d{1,6}\b"
-_IP_ADDRESS = r"(?:(?:[12]\d\d|\d\d?)\.){3}\d{1,3}"
 _IN_HOST_NAME = r"(?<=[A-Za-z]-)(?:\d{1,3}-){2,3}\d{1,3}\.[a-z]"
 _OTHER_NUMBER = (
     r"\d{4}([-/.])\d\d?\1\d\d?(?:\D.*)?|\d\d?([-/.])\d\d?\2\d{4}(?:\D.*)?|\d+\.\d+"
     r"|(?:1[89]|20)\d\d(?:(?: ?[-/] ?| )(?:1[89]|20)\d\d)+|"
-) + _IP_ADDRESS
+) + IPV4
 _NORTH_AMERICAN = (
     r"(?:1[ .-]?)?(?:\(\d{3}\)[ .-]{0,3}|\d{3}(?: ?- ?|[ ./]))\d{3}(?: ?- ?|[ .])?\d{4}"
 )
@@ -56,15 +56,19 @@ _IBERIAN = r"[2679]\d\d \d{3} \d{3}"  # elsewhere, a number of millions
 _LIST = r"[ .]\d[ .]\d |/.*/|^\d{5}-\d{4}$"  # or a ZIP code
 _MAY_START = rf"{_NATIONAL}|{_NORTH_AMERICAN}|\(?\+|[^ ]{{7}}"  # within a list of numbers
 _BARE = r"1?[2-9][0-8]\d[2-9]\d{6}|0[1-9]\d{8,9}|[6-9]\d{9}|1[3-9]\d{9}"
-_ROUND_OR_EPOCH = r".*00000|1[4-9]\d{8}(?:\d{3})?"
 _LOCAL = r"([2-9]\d\d)-(\d{4})"
 
 
-@judged(_PHONE, r"(?:^|[^\w@.-]|\D[._-]|\W@)\d(?:[ ()./-]{0,3}\d){6}", _RUN, (28, 1))
+@judged(
+    _PHONE,
+    r"(?:^|[^\w@.-]|\D[._-]|\W@|(?:^|[\s\"(])[A-Za-z]{2,9})\d(?:[ ()./-]{0,3}\d){6}",
+    _RUN,
+    (28, 1),
+)
 def _phone(page: Page, match: re.Match[str]) -> Iterator[Span]:
     """Take the longest stretch of groups that is a phone number, then go on after it."""
     text = page.plain
-    if match.end() - match.start() < 7 or compiled(_IP_ADDRESS).fullmatch(match[0]):
+    if match.end() - match.start() < 7 or compiled(IPV4).fullmatch(match[0]):
         return
     if compiled(_IN_HOST_NAME).match(text, match.start()):
         return
@@ -105,9 +109,13 @@ def _score(page: Page, start: int, end: int, extended_end: int, is_whole: bool) 
     shape = _shape_score(number, digits, is_whole, page.settings.language)
     if not (shape or is_whole or " " not in number) or compiled(_OTHER_NUMBER).fullmatch(number):
         return 0
-    if is_quantity(page, start, end) or is_inside_token(page.plain, start, extended_end):
+    if is_quantity(page, start, end):
         return 0
     kind, sure = label_before(page, start)
+    # Text that was taken from a PDF may have lost the space after a word.
+    is_after_word = kind == _PHONE or shape == _CERTAIN_SHAPE
+    if is_inside_token(page.plain, start, extended_end, may_follow_word=is_after_word):
+        return 0
     if kind == _PHONE:
         return 0.95
     if sure and kind in labels.NUMBERS and shape != _CERTAIN_SHAPE and "(" not in number:
@@ -116,7 +124,7 @@ def _score(page: Page, start: int, end: int, extended_end: int, is_whole: bool) 
         return 0 if is_thing_number(page, start, kind) else shape
     if kind in IMPERSONAL and (sure or number.isdigit()):
         return shape if not number.isdigit() and is_called(page, start, end) else 0
-    if is_whole and not compiled(_ROUND_OR_EPOCH).fullmatch(number) and is_called(page, start, end):
+    if is_whole and not compiled(ROUND_OR_EPOCH).fullmatch(number) and is_called(page, start, end):
         return 0.75
     return shape
 
@@ -169,14 +177,6 @@ def _is_possible(digits: str) -> bool:
 
 RULES = (
     _phone,
-    # Glued to the word before it, as in text taken from a PDF.
-    exact(
-        _PHONE,
-        0.7,
-        rf"(?i)\b{_GLUED_CUE}\d(?:[ .-]?\d){{8}}",
-        rf"(?i)\b{_GLUED_CUE}(\d{{3}}[.-]\d{{3}}[.-]\d{{4}}|\d(?:[ -]?\d){{8,12}})(?![\w-])",
-        (32, 12),
-    ),
     # Broken over two lines, or set with bullets or underscores.
     exact(
         _PHONE,

@@ -104,6 +104,8 @@ _DECIMAL_PAIR = (
     r"-?[1-8]?\d\.\d{4,8}, ?-?(?:1[0-7]|[1-9])?\d\.\d{4,8}(?!\d|, {0,3}-?\d)"
 )
 
+_PLUS_CODE = r"[2-9CFGHJMPQRVWX]{8}\+[2-9CFGHJMPQRVWX]{2}"
+
 RULES = (
     _state_and_postcode,
     _lettered_postcode,
@@ -114,6 +116,7 @@ RULES = (
         rf"(?i)post(?:al)? ?code(?: is)? ({_LETTERED})\b",
         (12, 14),
     ),
+    exact("LOCATION", 0.7, _PLUS_CODE, rf"\b(?=\d{{0,7}}[A-Z]){_PLUS_CODE}\w?\b", (12, 2)),
     exact("LOCATION", 0.7, r"\s///[a-z]+\.", r"(?<=\s)///([a-z]+\.[a-z]+\.[a-z]+)\b", (24, 40)),
     exact(
         "LOCATION",

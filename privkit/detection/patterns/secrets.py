@@ -6,7 +6,9 @@ Those that follow a key or a form label are found in `labelled`.
 import re
 from collections.abc import Iterator
 
+from privkit.detection.headers import read_header
 from privkit.detection.lexicon import compiled, either
+from privkit.detection.patterns.cues import IMPERSONAL
 from privkit.detection.patterns.scanning import Page, exact, judged
 from privkit.detection.patterns.values import is_placeholder, looks_random
 from privkit.detection.spans import Span
@@ -159,6 +161,19 @@ def _near_its_name(page: Page, match: re.Match[str]) -> Iterator[Span]:
                 yield Span(word.start(), word.start() + len(value), _SECRET, 0.7)
 
 
+@judged(
+    _SECRET,
+    r"[A-Z]=[\"']?[\w+/-]{20}",
+    r"(?<![\w?&-])([A-Z][A-Z\d_]{2,60})=[\"']?((?=\S{0,19}[a-z])(?=\S{0,19}[A-Z])[\w+/-]{20,}+=*)(?![.:])",
+    (84, 1),
+)
+def _environment_variable(page: Page, match: re.Match[str]) -> Iterator[Span]:
+    """A random value is a key, whatever its variable is called, unless that is a hash or an id."""
+    kind = read_header(match[1], page.settings.language).kind
+    if kind not in IMPERSONAL and looks_random(match[2]):
+        yield Span(*match.span(2), _SECRET, 0.6)
+
+
 _OPTION = r"--(?:pass|passwd|password|token|secret|api-key)"
 
 
@@ -186,6 +201,7 @@ RULES = (
     _connection_string,
     _told_password,
     _near_its_name,
+    _environment_variable,
     _command_argument,
     exact(
         _SECRET,

@@ -80,6 +80,13 @@ def _is_street(page: Page, match: re.Match[str], name: list[str]) -> bool:
     return bool(compiled(_LOCATED).search(left)) or (is_introduced and is_proper)
 
 
+def _street_line(trigger: str, regex: str, reach: tuple[int, int]) -> Rule:
+    """A rule whose every match is a street line."""
+    return judged(ADDRESS_LABELS, trigger, regex, reach)(
+        lambda page, match: address(page, *match.span())
+    )
+
+
 _COMPOUND = either(r"""
     stras+e str\. weg platz allee gasse damm ufer chaussee straat laan plein gracht kade singel
     dreef dijk steeg baan gatan vagen torget stigen vej gade veien vegen gata katu kuja
@@ -91,16 +98,13 @@ _NUMBER_AFTER = (
 )
 
 
-@judged(
-    ADDRESS_LABELS,
+_street_then_number = _street_line(
     rf"(?i){_SEPARATE} ?\d",
     rf"\b(?!Brigade|Renegade)(?:[A-Z][A-Za-z.-]{{1,40}}?(?i:{_COMPOUND})"
     r"|[a-z]{3,30}?(?:stras+e|str\.|straat)"
     rf"|(?:{NAME} ){{1,2}}(?=[A-Z]|u)(?i:{_SEPARATE})) ?{_NUMBER_AFTER}",
     (50, 12),
 )
-def _street_then_number(page: Page, match: re.Match[str]) -> Iterator[Span]:
-    return address(page, *match.span())
 
 
 _CODE_AND_TOWN = (
@@ -155,8 +159,7 @@ def _way_then_name(page: Page, match: re.Match[str]) -> Iterator[Span]:
         yield from address(page, *match.span())
 
 
-@judged(
-    ADDRESS_LABELS,
+_post_box = _street_line(
     r"(?i)\bbox #?\d|\b(?:postfach|postbus|apartado|bp|postal|postale|bag) \d",
     r"(?i)\b(?:(?:p\.? ?o\.?|post office|gpo|(?:psc|unit|rr|rte?\.?|route) \d{1,5},?) box"
     r"|postfach|postbus"
@@ -164,24 +167,20 @@ def _way_then_name(page: Page, match: re.Match[str]) -> Iterator[Span]:
     r" #?\d{1,6}\b",
     (28, 14),
 )
-def _post_box(page: Page, match: re.Match[str]) -> Iterator[Span]:
-    return address(page, *match.span())
 
 
 _NUMBERED_ROAD = r"(?:(?:county|state|farm) (?:road|rd|route|highway|hwy)|highway|hwy|route|rte)"
 
 
-@judged(
-    ADDRESS_LABELS,
+_numbered_road = _street_line(
     rf"(?i)\d (?:[nsew]\w*\.? |us )?{_NUMBERED_ROAD}\.? \d",
     rf"{HOUSE} (?:{_COMPASS}\.? |US )?(?=[A-Z])(?i:{_NUMBERED_ROAD})\.? \d{{1,4}}\b"
     rf"(?: {_COMPASS}\b)?",
     (40, 4),
 )
-def _numbered_road(page: Page, match: re.Match[str]) -> Iterator[Span]:
-    return address(page, *match.span())
 
 
+_CROSSING = r"(?:[A-Z][a-z]+|\d{1,3}(?:st|nd|rd|th))(?: [A-Z][a-z]+){0,2}"
 _HAN = r"[\u4e00-\u9fff]"
 _RUSSIAN_WAY = (
     "ул\\.|улиц[аеы]|пр-т|просп\\.|проспекте?|пер\\.|переулок|бульвар|шоссе|вул\\.|вулиця"
@@ -217,6 +216,13 @@ RULES = (
     _way_then_name,
     _numbered_road,
     _post_box,
+    exact(
+        "ADDRESS",
+        0.7,
+        r"(?:corner|intersection|junction) of [A-Z\d]",
+        rf"(?:corner|intersection|junction) of ({_CROSSING} (?:and|&) {_CROSSING})",
+        (18, 80),
+    ),
     exact(
         "ADDRESS",
         0.6,

@@ -126,7 +126,7 @@ _ACCOUNT = r"([a-z](?:[\w-]|[.#](?=\w)){0,40}+)"
 _NOT_ACCOUNTS = words("a wrong correct invalid taken already still incorrect working broken down")
 _SERVICE = either("""
     user_?name login handle nick nickname gamertag insta instagram twitter snap snapchat discord
-    skype telegram tiktok venmo
+    skype telegram tiktok venmo ig github reddit
 """)
 _RELEASE = either(r"latest next main master stable beta alpha canary dev head sha\d+ npm workspace")
 _ACTION = either(r"""
@@ -138,6 +138,14 @@ _ANNOUNCED = either(r"""
     (?:invalid|illegal|opened_for|closed_for)_user
     (?:accepted|failed|\[sudo\])_(?:password|publickey)_for(?!_i\w+_user)
 """)
+
+
+_NUMBERED_THING = either("issue case order ticket acct account invoice build item room unit pull")
+_TAKES_ACCOUNT = (
+    r"(?:(?:useradd|userdel|usermod|chown)(?: -[a-z]*[dgsu] \S+| -[a-z]+){0,4}"
+    r"|sudo (?:adduser|passwd|-u)|su -"
+    r"|(?:psql|mysql|pg_dump|mysqldump|crontab)(?: -\w \S+){0,4} -u)"
+)
 
 
 def _account(trigger: str, regex: str, reach: tuple[int, int]) -> Rule:
@@ -194,6 +202,29 @@ RULES = (
         rf"(?!{_ACTION}\b)|[r-][w-][xt-][.+@]? {{1,6}}\d{{1,5}} |\b(?:uid=\d{{1,9}}|todo|fixme)\()"
         rf"{_ACCOUNT}",
         (24, 12),
+    ),
+    # In system and web server logs, in commit messages, and in the password file.
+    _account(
+        r"sudo(?:\[\d+\])?: |cron\[\d+\]: \(|\d - [a-z]",
+        r"(?:sudo(?:\[\d+\])?: +(?=\S+ : )|cron\[\d+\]: \(|\.\d{1,3} - (?=\S+ \[\d))" + _ACCOUNT,
+        (20, 50),
+    ),
+    _account(
+        r"-by: [a-z]|request #\d+ from ",
+        rf"(?:-by: (?=\S+ <)|request #\d{{1,9}} from (?=\S+/)){_ACCOUNT}",
+        (26, 60),
+    ),
+    _account(r":[x*]:\d+:\d", rf"(?<![\w.-]){_ACCOUNT}(?=:[x*]:\d{{4,}}:\d)", (60, 1)),
+    # A Discord tag.
+    _account(
+        r"[a-z\d]#\d{4}\b",
+        rf"(?<![\w/.-])(?!{_NUMBERED_THING}#)(?-i:([a-z][\w.]{{3,30}}#\d{{4}}))\b",
+        (40, 1),
+    ),
+    _account(
+        r"\b(?:user(?:add|del|mod)|chown|adduser|passwd|su -) | -u [a-z]|--user(?:name)? ",
+        rf"(?:\b{_TAKES_ACCOUNT} |--user(?:name)? )(?-i:(?=[a-z])){_ACCOUNT}(?!\S*[/=])",
+        (100, 100),
     ),
     _account(
         r"\b(?:ssh|scp|sftp) [^\n@]*@",

@@ -5,7 +5,15 @@ from privkit.detection.headers import Field, split
 from privkit.detection.lexicon import compiled, either
 from privkit.detection.names import ordinary_words
 from privkit.detection.settings import Settings
-from privkit.detection.vocabulary import BLANKS, COORDINATE, NAME, ROLE, ROW_KEY, TIMESTAMP
+from privkit.detection.vocabulary import (
+    ALSO_FIRST_NAMES,
+    BLANKS,
+    COORDINATE,
+    NAME,
+    ROLE,
+    ROW_KEY,
+    TIMESTAMP,
+)
 
 #: A longer value is running text that happens to stand under the header.
 LONGEST_VALUE = 200
@@ -22,7 +30,7 @@ _STATUS = "(?i)" + either("""
 """)
 _PLACEHOLDER = (
     r"\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|%\(?\w*\)?[s%]?|\{\{.*|\{\w*\}|<[\w -]*>?|\[[A-Za-z _]*\]"
-    r"|[*xX.#?_-]+|(?i:(?:your|enter|insert)[_ -](?:\w+[_ -])?(?:key|token|secret|password)\w*)"
+    r"|\\N|[*xX.#?_-]+|(?i:(?:your|enter|insert)[_ -](?:\w+[_ -])?(?:key|token|secret|password)\w*)"
     r"|str|string|String|int|bool|text|any|bytes|Optional\b.*|varchar.*"
 )
 _DATE_LIKE = (
@@ -128,14 +136,17 @@ def _person(field: Field, value: str, digits: int, settings: Settings) -> str | 
         return (
             "PERSON" if value.count(" ") <= 8 and "@" not in value and digits < len(value) else None
         )
-    if field.kind == ROLE and digits >= 4 and " " not in value and "@" not in value:
+    is_key = digits >= 4 or (digits and looks_random(value))
+    if field.kind == ROLE and is_key and " " not in value and "@" not in value:
         return None if _is_decimal(value) or compiled(r"\d{4}-\d\d-").match(value) else "ID"
-    if compiled(_STATUS).fullmatch(value) or len(value) < 2:
+    if compiled(_STATUS).fullmatch(value) or len(value.strip()) < 2:
         return None
     # Ordinary words are more often a thing's name. If they are a person's, the model will say so.
-    if settings.model != "none" and ordinary_words().issuperset(value.lower().split()):
+    name = value.lower().split()
+    is_named = name[0] in ALSO_FIRST_NAMES and value.istitle() and len(name) < 3
+    if not is_named and settings.model != "none" and ordinary_words().issuperset(name):
         return None
-    if field.kind == NAME:
+    if field.kind == NAME or is_named:
         return _if("PERSON", _ANY_NAME, value)
     return _if("PERSON", _PROPER_NAME, value) if " " in value and value[-1] != "." else None
 

@@ -19,7 +19,10 @@ _YEAR = (
     rf"|(?:nineteen|twenty|two thousand(?: and)?)[ -](?:oh )?{calendar.SMALL_NUMBER})"
 )
 _SHORT_YEAR = rf"\d\d(?![\w:%]|[.,]\d| ?[ap]\.?m\b| {UNITS}\b)"
-_SAID_YEAR = rf",? {either(calendar.TENS)}(?:[ -]{either(calendar.ONES)})?(?=[.,?\n\"]|\Z)"
+_SAID_YEAR = (
+    rf",? (?:{either(calendar.TENS)}(?:[ -]{either(calendar.ONES)})?|[3-9]\d(?![.,]\d))"
+    r"(?=[.,?\n\"]|\Z)"
+)
 _JOINED = r"(?: ?[-/&] ?|, | (?:to|and|or|y|et|und|e|al|au|bis) )"
 _OF = r"\.?,?(?: of| del?| del ano)?[\s/_-]{0,2}"
 

@@ -36,7 +36,7 @@ def fake(
 
     Special categories have none: an invented religion or diagnosis would be read as a fact.
     """
-    if label in labels.SPECIAL:
+    if label in labels.SPECIAL or label == labels.ATTACHMENT:
         return None
     text, options = plain(text), options or {}
     made: str | None
