@@ -20,6 +20,7 @@ CASES = (
     ("housing", 500),
     ("insurance", 446),
     ("german", 333),
+    ("camel", 320),
     ("xalan", 295),
     ("adult", 4000),
 )

@@ -17,7 +17,8 @@ from privkit.auditing.copies import row_hashes
 from privkit.auditing.estimates import Estimate, around, rate
 from privkit.auditing.singling_out import by_one_column, by_three_columns
 
-MAX_ROWS = 100_000
+_MAX_ROWS = 100_000
+_MAX_CELLS = 1_000_000
 ATTEMPTS = 1000
 _CLOSE = 0.05
 _CLOSE_DATES = 7 * 86400
@@ -73,9 +74,10 @@ class Attacker:
     ) -> None:
         self._rng = rng = np.random.default_rng(seed)
         self._attempts = attempts
+        self.most_rows = min(_MAX_ROWS, _MAX_CELLS // members.shape[1])
         # Shuffled, so that neither ties nor samples follow the files' order.
         frames = [
-            frame.iloc[rng.permutation(pick(len(frame), MAX_ROWS, rng))]
+            frame.iloc[rng.permutation(pick(len(frame), self.most_rows, rng))]
             for frame in (members, holdout, release)
         ]
         joined = pd.concat(frames, ignore_index=True)

@@ -16,6 +16,7 @@ from privkit.auditing.options import MAX_TEXTS, Options, SpanSource
 from privkit.auditing.remarks import Remarks
 from privkit.auditing.report import Report
 from privkit.auditing.row_links import key_findings
+from privkit.auditing.survivors import Survivor
 from privkit.auditing.table_risk import compare_anonymity, measure_table_risk, separate_holdout
 from privkit.auditing.table_utility import measure_table_utility
 from privkit.auditing.text_audit import TextAudit, audit_text
@@ -23,9 +24,10 @@ from privkit.auditing.verdict import Finding, Limits, worst_first
 from privkit.detection import labels
 from privkit.detection.headers import read_header
 from privkit.errors import UsageError
-from privkit.formats import ReadOptions
-from privkit.formats.frames import column_named
+from privkit.formats import ReadOptions, check_output, table_format
+from privkit.formats.frames import column_named, write_frame
 from privkit.formats.loading import LINES, load
+from privkit.formats.locations import Location
 from privkit.formats.options import TableKeywords, TypeOptions, table_options
 from privkit.scrubbing import POLICY_NAMES
 
@@ -50,6 +52,8 @@ def audit(
     text_only: bool = False,
     ignore: Names = (),
     spans: SpanSource | None = None,
+    survivors: Location | None = None,
+    force: bool = False,
     policy: str | PathLike[str] | Mapping[str, Any] = "default",
     model: str | None = None,
     identity_terms: str | Iterable[str] = (),
@@ -75,14 +79,21 @@ def audit(
     text_only: check prose and identifier columns, and not the other columns as a table.
     ignore: columns to leave out. The report names them.
     spans: labelled identifiers in the original's text, a list for each record.
+    survivors: a file to list the words that survive in; `force` replaces one that exists.
     policy, model: what counts as an identifier in text, and the name model (`accurate`).
-    max_texts: the most records that the model reads.
+    max_texts: the most records that `accurate` reads. The default model reads the others.
     max_auc, max_caught, max_extra_copies: the limits that a table must keep within.
     budget: a privacy budget, or its name in `ledger`, whose spending the report shows.
     keywords: how to read the inputs, such as `encoding` and `date_order`.
     """
     if max_texts < 1:
         raise UsageError("the number of texts to read must be at least 1")
+    if survivors is not None:
+        table_format(survivors)
+        paths = [
+            data for data in (original, release, holdout, spans) if isinstance(data, str | PathLike)
+        ]
+        check_output(survivors, force=force, inputs=paths)
     limits = Limits(max_auc, max_caught, max_extra_copies)
     reading, types = table_options(keywords)
     spent = _spending(budget, ledger)
@@ -113,7 +124,13 @@ def audit(
         seed=seed,
     )
     inputs = match_inputs(frames[0], frames[1], frames[2] if holdout is not None else None, options)
-    return _measure(inputs, options, labelled, ignored, spent)
+    remarks = Remarks(findings=uncompared(inputs))
+    report = _measure(inputs, options, labelled, ignored, spent, remarks)
+    if survivors is not None:
+        write_frame(
+            pd.DataFrame(remarks.survivors, columns=Survivor._fields), survivors, force=force
+        )
+    return report
 
 
 def _several(names: Names) -> list[Hashable]:
@@ -160,8 +177,8 @@ def _measure(
     spans: list[list[LabelledSpan]] | None,
     ignored: list[Hashable],
     budget: dict[str, Any] | None,
+    remarks: Remarks,
 ) -> Report:
-    remarks = Remarks(findings=uncompared(inputs))
     has_text = bool(inputs.kept_text)
     if not has_text and (options.text_only or spans is not None):
         raise UsageError("the release has no column of prose to audit; name one with --text")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from math import hypot
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,14 @@ class Tally:
     def of(copied: Flags, member: Flags) -> "Tally":
         groups = (copied & member, member, copied & ~member, ~member)
         return Tally(*(int(group.sum()) for group in groups))
+
+    def could_hide(self, share: float) -> bool:
+        """Whether members were copied more than held-out rows, and possibly by this share."""
+        seen = rate(self.members_copied, self.members)
+        expected = rate(self.holdout_copied, self.holdout)
+        excess = seen.value - expected.value
+        margin = hypot(seen.high - seen.value, expected.value - expected.low)
+        return excess > 0 and excess + margin > share
 
 
 @dataclass(frozen=True)

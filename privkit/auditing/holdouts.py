@@ -103,7 +103,8 @@ def _drift(members: pd.DataFrame, holdout: pd.DataFrame, seed: int | None) -> es
     rng = np.random.default_rng(seed)
     sides = [frame.iloc[pick(len(frame), _DRIFT_ROWS, rng)] for frame in (members, holdout)]
     real = pd.concat(sides, ignore_index=True).set_axis(range(members.shape[1]), axis=1)
-    real["member"] = np.arange(len(real)) < len(sides[0])
+    is_member = pd.Series(np.arange(len(real)) < len(sides[0]), name="member")
+    real = pd.concat([real, is_member], axis=1)
     test = real.iloc[1::2]
     found = predict(real.iloc[::2], test, "member", seed=seed)
     first = found.truth == 0

@@ -20,9 +20,9 @@ from privkit.detection import labels
 
 #: Labels whose values many people share, and which a made-up stand-in can hit by chance.
 SHARED_LABELS = labels.NAMES | labels.PLACES | labels.SPECIAL | {"ORGANIZATION", "DATE_TIME", "AGE"}
-_MAX_PHRASES = 100_000
 _TELLING_LENGTH = 6
 _HANDFUL = 5
+_FEW_SHARED = 0.01
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,13 @@ def measure_kept_values(inputs: Inputs, holdout: pd.DataFrame | None) -> dict[st
     columns = {name: label for name, label in inputs.identifiers.items() if label != ROW_KEY}
     if not columns:
         return {}
-    release, results = _Cells(inputs), {}
-    for name, label in columns.items():
-        ours = inputs.original[name]
-        if holdout is None or name not in holdout.columns:
-            kept = release.hold(ours, pc.unique(_keys(ours)).drop_null())
-            results[str(name)] = _without_holdout(label, kept, _keys(ours), release.keys.get(name))
-            continue
-        sides = ours, holdout[name]
-        first, second = (pc.unique(_keys(cells)).drop_null() for cells in sides)
-        kept, control = (
-            release.hold(cells, own.filter(pc.invert(pc.is_in(own, other))))
-            for cells, own, other in zip(sides, (first, second), (second, first), strict=True)
-        )
-        results[str(name)] = _against_holdout(label, kept, control, len(kept) < len(first))
-    return results
+    release = _Cells(inputs)
+    return {
+        str(name): _against_holdout(label, inputs.original[name], holdout[name], release)
+        if holdout is not None and name in holdout.columns
+        else _without_holdout(label, inputs.original[name], release)
+        for name, label in columns.items()
+    }
 
 
 class _Cells:
@@ -69,8 +61,8 @@ class _Cells:
             for name, cells in given.items()
             if name not in inputs.data or isinstance(cells.dtype, pd.StringDtype)
         }
-        suspects = given.drop(columns=inputs.data, errors="ignore").head(_MAX_PHRASES)
-        self._records = [words_of(text) for text in records_of(suspects)]
+        records = records_of(given.drop(columns=inputs.data, errors="ignore"))
+        self._words = " | ".join(" ".join(words_of(text)) for text in records if text).lower()
 
     def hold(self, column: pd.Series, keys: pa.Array) -> Flags:
         """Which of these `keys` of a real `column` the release holds."""
@@ -79,21 +71,20 @@ class _Cells:
         telling = np.asarray(pc.utf8_length(keys)) >= _TELLING_LENGTH
         for name, held in self.keys.items():
             counts = telling | (name in (column.name, *self._added))
-            found = found | (np.asarray(pc.is_in(keys, held)) & counts)
+            found = found | (np.asarray(pc.is_in(keys, pc.unique(held))) & counts)
         return found
 
     def _found_inside(self, column: pd.Series) -> pd.Series:
         """The values that stand inside a cell or across cells; two words, in either order."""
         phrases = {}
-        for value in column.dropna().head(_MAX_PHRASES).unique():
+        for value in column.dropna().unique().tolist() if self._words else ():
             words = [word.lower() for word in words_of(value)]
-            if len("".join(words)) >= _TELLING_LENGTH:
+            if len(letters := "".join(words)) >= _TELLING_LENGTH:
                 phrases[" ".join(words)] = value
-                if len(words) == 2 and "".join(words).isalpha():
+                if len(words) == 2 and letters.isalpha():
                     phrases.setdefault(" ".join(words[::-1]), value)
-        search = Phrases(phrases)
-        found = [phrases[phrase] for words in self._records for phrase in search.found_in(words)]
-        return pd.Series(found, dtype="string")
+        found = Phrases(phrases).found_in([self._words])
+        return pd.Series([phrases[phrase] for phrase in found], dtype="string")
 
 
 def _keys(cells: pd.Series) -> pa.Array:
@@ -105,11 +96,19 @@ def _keys(cells: pd.Series) -> pa.Array:
     return pc.if_else(says_nothing, None, text).take(distinct.indices)
 
 
-def _against_holdout(label: str, kept: Flags, control: Flags, can_collide: bool) -> KeptValues:
+def _against_holdout(label: str, ours: pd.Series, held: pd.Series, release: _Cells) -> KeptValues:
+    """Compare the values that only the original has with those that only the holdout has."""
+    sides = [ours, held]
+    *own, shared = _own_keys(sides)
+    if shared > max(_HANDFUL, _FEW_SHARED * min(map(len, own))):
+        # The larger side's own values are the commoner ones, which any stand-in hits more often.
+        sides = [cells.sample(min(len(ours), len(held)), random_state=0) for cells in sides]
+        *own, _ = _own_keys(sides)
+    kept, control = np.split(release.hold(pd.concat(sides), pa.concat_arrays(own)), [len(own[0])])
     tally = Tally(int(kept.sum()), len(kept), int(control.sum()), len(control))
     copies = measure_copies([tally], tolerance=0.01)
     # One real e-mail address is a leak, if nothing shows that such values meet by chance.
-    unique = label not in SHARED_LABELS and not can_collide
+    unique = label not in SHARED_LABELS and not shared
     plain = not control.any() and (
         copies.rows > 0 if unique else copies.rows > max(_HANDFUL, len(kept) / 2)
     )
@@ -118,9 +117,16 @@ def _against_holdout(label: str, kept: Flags, control: Flags, can_collide: bool)
     )
 
 
-def _without_holdout(
-    label: str, kept: Flags, before: pa.Array, after: pa.Array | None
-) -> KeptValues:
+def _own_keys(sides: list[pd.Series]) -> tuple[pa.Array, pa.Array, int]:
+    """The keys that each of two sides has alone, and the number that they share."""
+    first, second = (pc.unique(_keys(cells)).drop_null() for cells in sides)
+    own = first.filter(pc.invert(pc.is_in(first, second)))
+    return own, second.filter(pc.invert(pc.is_in(second, first))), len(first) - len(own)
+
+
+def _without_holdout(label: str, ours: pd.Series, release: _Cells) -> KeptValues:
+    before, after = _keys(ours), release.keys.get(ours.name)
+    kept = release.hold(ours, pc.unique(before).drop_null())
     share = rate(int(kept.sum()), len(kept))
     leaks = share.value > 0.9 if label in SHARED_LABELS else bool(kept.any())
     if after is not None and len(after) == len(before) > 1:

@@ -20,8 +20,9 @@ from privkit.formats.sources import Source
 from privkit.scrubbing import load_policy
 
 LOW_THRESHOLD = 0.1
-_SURE = 0.5
-_MAX_COLUMN_ROWS = 200_000
+# Of the names that a scrub leaves, most that score under 0.5 are none, and most over 0.9 are real.
+_LIKELY = 0.5
+_SURE_NAME = 0.9
 _BATCH = 500
 
 
@@ -31,7 +32,15 @@ class Identifier:
     label: str
     row: int
     source: Literal["column", "labelled", "detected"]
-    sure: bool = True
+    score: float = 1.0
+
+    @property
+    def is_guess(self) -> bool:
+        return self.score < _LIKELY
+
+    @property
+    def is_sure(self) -> bool:
+        return self.score >= (_SURE_NAME if self.label in MODEL_LABELS else _LIKELY)
 
 
 @dataclass(frozen=True)
@@ -71,20 +80,14 @@ def detected(inputs: Inputs, rows: Integers, settings: Settings) -> Iterator[Ide
         ):
             for cell, spans in zip(cells, found, strict=True):
                 for span in spans:
-                    yield Identifier(
-                        cell.text[span.start : span.end],
-                        span.label,
-                        row,
-                        "detected",
-                        span.score >= _SURE,
-                    )
+                    value = cell.text[span.start : span.end]
+                    yield Identifier(value, span.label, row, "detected", span.score)
 
 
 def from_columns(inputs: Inputs) -> Iterator[Identifier]:
     for name, label in inputs.identifiers.items():
         if label != ROW_KEY:
-            cells = inputs.original[name].head(_MAX_COLUMN_ROWS)
-            for row, value in enumerate(cells.fillna("").tolist()):
+            for row, value in enumerate(inputs.original[name].fillna("").tolist()):
                 yield Identifier(value, label, row, "column")
 
 

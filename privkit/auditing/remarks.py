@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from privkit.auditing.survivors import Survivor
 from privkit.auditing.verdict import Finding
 
 
@@ -12,3 +13,4 @@ class Remarks:
     findings: list[Finding] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    survivors: list[Survivor] = field(default_factory=list, repr=False)  # Never in the report.

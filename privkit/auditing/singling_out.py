@@ -77,9 +77,10 @@ def by_three_columns(
     )
     width = min(3, len(missing))
     found = np.empty((0, 3 * width), dtype=np.int32)
-    for _ in range(_MAX_BATCHES):
-        columns = np.sort(rng.random((_BATCH, len(missing)), np.float32).argsort(axis=1)[:, :width])
-        codes = release[rng.integers(len(release), size=(_BATCH, 1)), columns]
+    # Each condition that fits costs a pass over the release, so the first batch is a small one.
+    for size in (2 * count, *[_BATCH] * _MAX_BATCHES):
+        columns = np.sort(rng.random((size, len(missing)), np.float32).argsort(axis=1)[:, :width])
+        codes = release[rng.integers(len(release), size=(size, 1)), columns]
         ranged = encoding.ordered[columns] & (codes < missing[columns])
         above = codes > medians[columns]
         low = np.where(ranged & ~above, 0, codes)
@@ -89,7 +90,7 @@ def by_three_columns(
         found = np.unique(
             np.vstack([found, np.hstack([columns, low, high], dtype=np.int32)[unique]]), axis=0
         )
-        if len(found) >= count or len(found) == known:
+        if len(found) >= count or (size == _BATCH and len(found) == known):
             break
     columns, low, high = np.hsplit(rng.permutation(found)[:count], 3)
     return Conditions(columns.astype(np.intp), low, high)

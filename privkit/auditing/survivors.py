@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from privkit.auditing.kept_values import SHARED_LABELS
 from privkit.auditing.known_identifiers import Identifier
 from privkit.auditing.verdict import Finding
 from privkit.auditing.words import Phrases, words_of
+from privkit.detection import labels
 from privkit.detection.lexicon import words as word_list
 from privkit.detection.names import ordinary_words
 
@@ -17,10 +18,15 @@ Words = Sequence[list[str]]
 Standing = Literal["certain", "doubtful", "coincidence"]
 
 _TITLES = word_list(
-    "mrs miss mister madam prof professor doctor sir dame lord lady the van von der del"
+    """
+    mrs miss mister madam prof professor doctor sir dame lord lady the van von der del
+    president governor senator minister mayor judge justice general colonel captain sergeant
+    king queen prince princess pope bishop reverend rabbi imam sheikh prophet
+    """
 )
 _MAX_ROWS_SHOWN = 20
 _SHORT_NUMBER = 5
+_FORMULA_STARTS = "=+-@ \t\r"  # The list is read in spreadsheets.
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,23 @@ class Survivors:
     rows: list[int]
 
 
+class Survivor(NamedTuple):
+    """Words of the release to look at. They are no part of the report."""
+
+    row: int
+    label: str
+    words: str
+    certain: bool
+
+
 @dataclass
 class _Wanted:
     """A phrase to search for. `sources` has each original row's identifiers, and if sure."""
 
     phrase: str
-    ordinary: bool
+    ordinary: bool = True  # It counts only in its own record.
     shared: bool = True
+    other_senses: bool = True
     sources: dict[int, list[tuple[str, bool]]] = field(default_factory=lambda: defaultdict(list))
     seen_as: set[Standing] = field(default_factory=set)
 
@@ -66,7 +82,9 @@ class _Wanted:
             return None
         if could_be_fake:
             return None if one_word else "coincidence"
-        return "doubtful" if self.ordinary or (self.shared and one_word) else "certain"
+        # Where the model read such words and let them be, they may well mean something else.
+        in_doubt = self.ordinary or (self.shared and one_word) or (self.other_senses and was_here)
+        return "doubtful" if in_doubt else "certain"
 
     def identifiers(self, row: int | None, standing: Standing) -> Iterable[tuple[str, bool]]:
         """Its own row's identifiers, or else all; a frequent phrase's are walked only once."""
@@ -79,25 +97,29 @@ class _Wanted:
 
 def find_survivors(
     identifiers: Sequence[Identifier], before: Words, after: Words, in_order: bool
-) -> Survivors:
+) -> tuple[Survivors, list[Survivor]]:
     """`before` and `after` are the records' words. If `in_order`, a row is one record in both."""
     examples, wanted = _index(identifiers, Counter(chain.from_iterable(before)))
     faked = in_order and _has_fakes(identifiers, before, after)
     search = Phrases(wanted)
     found: dict[Standing, set[str]] = defaultdict(set)
-    rows: dict[Standing, dict[int, None]] = defaultdict(dict)
+    listed: dict[tuple[int, str], Survivor] = {}
     for row, words in enumerate(after):
         phrases = search.found_in(words)
         source = row if in_order else None
         were_here = search.found_in(before[row]) if phrases and in_order else set()
-        for phrase in phrases:
+        for phrase in sorted(phrases):
             standing = wanted[phrase].standing(source, phrase in were_here, faked)
             if standing is None:
                 continue
             for value, sure in wanted[phrase].identifiers(source, standing):
                 kind: Standing = "doubtful" if standing == "certain" and not sure else standing
                 found[kind].add(value)
-                rows[kind][row + 1] = None
+                if kind == "certain" or (kind == "doubtful" and (row, phrase) not in listed):
+                    example = examples[value]
+                    spelt = example.value if phrase.lower() == value else phrase
+                    spelt = spelt.lstrip(_FORMULA_STARTS)
+                    listed[row, phrase] = Survivor(row + 1, example.label, spelt, kind == "certain")
 
     certain, doubtful = found["certain"], found["doubtful"] - found["certain"]
     coincidences = found["coincidence"] - certain - doubtful
@@ -112,14 +134,16 @@ def find_survivors(
             groups[getattr(example, attribute)].add(value)
         return {name: count(groups[name]) for name in sorted(groups)}
 
-    return Survivors(
+    surest_first = sorted(listed.values(), key=lambda survivor: not survivor.certain)
+    counted = Survivors(
         total=count(set(examples)),
         by_label=count_by("label"),
         by_source=count_by("source"),
         coincidences=len(coincidences),
         swapped=len(names & coincidences) > max(1, len(names) / 2),
-        rows=list(rows["certain"] | rows["doubtful"])[:_MAX_ROWS_SHOWN],
+        rows=list(dict.fromkeys(survivor.row for survivor in surest_first))[:_MAX_ROWS_SHOWN],
     )
+    return counted, surest_first
 
 
 def _index(
@@ -134,10 +158,16 @@ def _index(
         if len(value) < 2:
             continue
         examples.setdefault(value, identifier)
+        is_detected = identifier.source == "detected"
+        is_plain = ordinary_words().issuperset(value.split())
         for phrase, ordinary in _phrases(identifier.label, words, vocabulary):
-            entry = wanted.setdefault(phrase, _Wanted(phrase, ordinary))
+            entry = wanted.get(phrase) or wanted.setdefault(phrase, _Wanted(phrase))
+            entry.ordinary &= ordinary or identifier.is_guess
             entry.shared &= identifier.label in SHARED_LABELS or identifier.label == "OTHER"
-            entry.sources[identifier.row].append((value, identifier.sure))
+            entry.other_senses &= is_detected and (is_plain or identifier.label in labels.PLACES)
+            # A detected name can begin with a rank or an office, so only its end is sure.
+            is_start = is_detected and phrase.isalpha() and not value.endswith(phrase.lower())
+            entry.sources[identifier.row].append((value, identifier.is_sure and not is_start))
     return examples, wanted
 
 
@@ -153,14 +183,13 @@ def _phrases(label: str, words: list[str], vocabulary: Counter[str]) -> Iterator
         if "".join(words).isdigit():
             yield "".join(words), False
         is_name = label == "PERSON"
-        words = [
-            word for word in words if is_name and len(word) > 2 and word.lower() not in _TITLES
-        ]
+        # The last word is a surname even if it could be a title, as King can.
+        given = [word for word in words[:-1] if word.lower() not in _TITLES]
+        words = [word for word in (*given, words[-1]) if is_name and len(word) > 2]
     for word in filter(str.isalpha, words):
         lower = word.lower()
-        is_ordinary = lower in ordinary_words() or (
-            word != lower and vocabulary[lower] > vocabulary[word]
-        )
+        is_mostly_lower = word != lower and vocabulary[lower] > vocabulary[word]
+        is_ordinary = lower in ordinary_words() or lower in _TITLES or is_mostly_lower
         yield (word if is_ordinary else lower), is_ordinary
 
 
@@ -179,16 +208,15 @@ def survivor_finding(survivors: Survivors) -> Finding:
     total = survivors.total
     of_all = f"of the {total.identifiers:,} identifiers found in the original"
     where = f", starting at row {survivors.rows[0]}" if survivors.rows else ""
+    advice = "--survivors FILE lists them, for the policy's deny and allow lists."
     if total.certain:
-        reason = f"The release's text still holds {total.certain:,} {of_all}{where}."
+        more = f", and may hold {total.doubtful:,} more" if total.doubtful else ""
+        reason = f"The release's text still holds {total.certain:,} {of_all}{where}{more}. {advice}"
         return Finding("text", "fail", reason)
     if survivors.swapped:
         reason = "Most of the original's full names are in the release, moved to other records."
         return Finding("text", "fail", reason)
     if total.doubtful:
-        reason = (
-            f"The release's text may still hold {total.doubtful:,} {of_all}{where}. "
-            "Words that name no one can go on the policy's allow list."
-        )
+        reason = f"The release's text may still hold {total.doubtful:,} {of_all}{where}. {advice}"
         return Finding("text", "inconclusive", reason)
     return Finding("text", "pass", f"The release's text holds none {of_all}.")

@@ -1,10 +1,11 @@
 """Every risk measure for a table's data columns, and what each says for the verdict."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from privkit.auditing import attacks, holdouts
+from privkit.auditing import holdouts
 from privkit.auditing.alignment import decode, is_recoded
 from privkit.auditing.anonymity import Anonymity, measure_anonymity
 from privkit.auditing.attacks import Attacker, Attacks
@@ -17,10 +18,11 @@ from privkit.auditing.membership import Membership
 from privkit.auditing.options import Options
 from privkit.auditing.remarks import Remarks
 from privkit.auditing.row_links import rows_correspond
-from privkit.auditing.trials import run_trial
-from privkit.auditing.verdict import Assessment, Finding, judge
+from privkit.auditing.trials import Trial, run_trial
+from privkit.auditing.verdict import Assessment, Finding, Limits, judge
 
 _MIN_ROWS = 10
+_ENOUGH_ROWS = 500
 _MAX_SECRETS = 20
 _NOTABLE_RISK = 0.1
 
@@ -76,7 +78,7 @@ def measure_table_risk(
     remarks.findings += holdouts.doubts(members, holdout, trial, assessment, options.seed)
     if assessment.verdict != "fail":
         assessment = _decoded(members, holdout, release, options, remarks) or assessment
-    remarks.findings += assessment.findings
+    remarks.findings += _with_doubted_copies(assessment, trial, options.limits)
     membership = assessment.membership
     if membership.members < len(members) or membership.holdout < len(holdout):
         remarks.notes.append(
@@ -91,6 +93,21 @@ def measure_table_risk(
         )
     found = _attack(members, holdout, release, options, remarks)
     return TableRisk(assessment.copies, assessment.near_copies, membership, found)
+
+
+def _with_doubted_copies(assessment: Assessment, trial: Trial, limits: Limits) -> Iterator[Finding]:
+    """In one small split whose rows repeat by chance, a few copies can pass for that chance."""
+    is_small = min(assessment.membership.members, assessment.membership.holdout) < _ENOUGH_ROWS
+    share = max(limits.caught, limits.extra_copies)
+    in_doubt = is_small and trial.exact.could_hide(share) and trial.exact_unusual.could_hide(share)
+    for finding in assessment.findings:
+        if in_doubt and (finding.check, finding.verdict) == ("copies", "pass"):
+            reason = (
+                f"More rows are needed to tell: the release repeats {assessment.copies.rows:,} "
+                f"one-of-a-kind real rows, which could be chance or a leak of {share:.0%} of them."
+            )
+            finding = Finding("copies", "inconclusive", reason)
+        yield finding
 
 
 def _without_holdout(
@@ -163,15 +180,16 @@ def _attack(
     ]
     known = [name for name in options.quasi_identifiers if name in members.columns]
     most = max(_MAX_SECRETS, len(named))
-    found = Attacker(members, holdout, release, seed=options.seed).run(known, secrets[:most])
+    attacker = Attacker(members, holdout, release, seed=options.seed)
+    found = attacker.run(known, secrets[:most])
     if len(secrets) > most:
         remarks.notes.append(
             f"Inference was tried on {most} columns; name others with --sensitive."
         )
-    if max(len(members), len(holdout), len(release)) > attacks.MAX_ROWS:
+    if max(len(members), len(holdout), len(release)) > attacker.most_rows:
         remarks.notes.append(
-            f"Singling out, linkability and inference used random samples of {attacks.MAX_ROWS:,} "
-            "rows, and so understate the risk of the whole."
+            f"Singling out, linkability and inference used random samples of "
+            f"{attacker.most_rows:,} rows, and so understate the risk of the whole."
         )
     notable = [
         name

@@ -57,7 +57,7 @@ def audit_text(
         name for name in inputs.added if isinstance(inputs.as_given[name].dtype, pd.StringDtype)
     ]
     searched = _words(inputs.as_given[[*kept, *added]]) if added else after
-    survivors = find_survivors(identifiers, before, searched, in_order)
+    survivors, remarks.survivors = find_survivors(identifiers, before, searched, in_order)
     remarks.findings.append(survivor_finding(survivors))
 
     passages = find_passages(after)
@@ -94,10 +94,15 @@ def _gather(
 ) -> tuple[list[Identifier], list[str]]:
     """The original's identifiers from every source, and the special categories in its text."""
     total = len(inputs.original)
-    rows = pick(total, options.max_texts, np.random.default_rng(options.seed))
+    most = options.max_texts if settings.model == "accurate" else total
+    rows = pick(total, most, np.random.default_rng(options.seed))
     found = list(known_identifiers.detected(inputs, rows, settings))
     if len(others := np.setdiff1d(np.arange(total), rows)):
-        found += known_identifiers.detected(inputs, others, replace(settings, model="none"))
+        found += known_identifiers.detected(inputs, others, replace(settings, model="default"))
+        remarks.notes.append(
+            f"The accurate name model read a random sample of {len(rows):,} of the {total:,} "
+            "records, and the default one the others. Raise --max-texts for a closer reading."
+        )
     identifiers = [
         *known_identifiers.from_columns(inputs),
         *(known_identifiers.labelled(inputs, spans, settings) if spans is not None else ()),
@@ -113,11 +118,6 @@ def _gather(
         "A name that both the scrub and this audit's detector miss is not counted, unless an "
         "identifier column or a labelled span gives it."
     )
-    if len(rows) < total:
-        remarks.cautions.append(
-            f"The name model read a random sample of {len(rows):,} of the {total:,} "
-            "records, so names in the others may be left. Raise --max-texts to read more."
-        )
     if settings.model == "none" and "PERSON" in settings.thresholds and spans is None:
         reason = (
             "No name model read the text and no spans were given, so names could not be checked."

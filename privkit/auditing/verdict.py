@@ -9,6 +9,7 @@ from privkit.auditing.estimates import FALSE_ALARMS
 from privkit.auditing.membership import TESTS, Membership, measure_membership
 from privkit.auditing.trials import Trial
 from privkit.errors import UsageError
+from privkit.formats.pages import percent
 
 Verdict = Literal["pass", "inconclusive", "fail"]
 MIN_ROWS = 100
@@ -130,4 +131,5 @@ def _copies_finding(check: str, verb: str, copies: Copies) -> Finding:
 
 
 def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.001 or not share else f"{100 * share:.1g}%"
+    """A few copies in a large table must not read as 0.0%."""
+    return percent(share) if share >= 0.001 or not share else f"{100 * share:.1g}%"

@@ -38,4 +38,5 @@ class Phrases:
         if not len(self._automaton):
             return set()
         text = " ".join(words)
-        return {phrase for _, phrase in self._automaton.iter(f" {text} | {text.lower()} ")}
+        cases = " | ".join(dict.fromkeys([text, text.lower()]))
+        return {phrase for _, phrase in self._automaton.iter(f" {cases} ")}

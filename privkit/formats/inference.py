@@ -157,7 +157,7 @@ def _numbers(
     numbers = column.marks[mark]
     if not column.has_marks:
         mark = decimal or "."
-    spelling = NumberSpelling.of(evenly(column.present, 2000).to_pylist(), mark)
+    spelling = NumberSpelling.of(evenly(column.present, 2 * _PROBE).to_pylist(), mark)
     plain = np.asarray(numbers)
     if not spelling.places and (np.abs(plain) < 2**53).all() and (plain == plain.round()).all():
         numbers = pc.cast(numbers, pa.int64())

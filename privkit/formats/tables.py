@@ -74,12 +74,14 @@ def open_table(
     *,
     columns: Sequence[str] | None = None,
     fixed: bool = False,
+    naming: Sequence[str] = (),
 ) -> Table:
     """Open a table, or only its `columns`, leaving out the rows that are not records.
 
     With `fixed`, no record changes how another is read: the layout comes from the first row that
-    names the `columns`, and the encoding is never guessed from the records. A private statistic
-    needs this, or one person could change every cell. A record that is malformed is still an error.
+    names the `columns`, or else those in `naming`, and the encoding is never guessed from the
+    records. A private statistic needs this, or one person could change every cell. A record that
+    is malformed is still an error.
     """
     import pyarrow as pa
 
@@ -88,8 +90,9 @@ def open_table(
         raise source.error("it is plain text, not a table; give --input-format if it is one")
     opener = _OPENERS[source.format]
     is_json = source.format in ("json", "jsonl")
+    sought = naming if columns is None and not is_json else columns
     with ExitStack() as stack:
-        opened = opener(stack, source, columns, fixed)
+        opened = opener(stack, source, sought, fixed)
         if not opened.names:
             raise source.error("it holds no table")
         names = list(opened.names if columns is None else columns)
@@ -113,7 +116,7 @@ def open_table(
             return
         with ExitStack() as stack:
             # Finding every JSON key took a pass over the file, which need not be repeated.
-            known = opened.names if is_json else columns
+            known = opened.names if is_json else sought
             yield from batches_of(opener(stack, _settled(source, opened), known, fixed))
 
     return Table(source.name, source.format, schema, opened.dialect, opened.encoding, batches)

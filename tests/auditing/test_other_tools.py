@@ -163,3 +163,18 @@ def test_odd_columns_and_tiny_tables_give_a_report(small):
             quasi_identifiers="same",
         )
         assert not report.passed and report.to_json() and report.to_html()
+
+
+def test_common_names_that_stand_ins_hit_by_chance_are_no_leak_beside_a_small_holdout():
+    rng = np.random.default_rng(0)
+    letters = np.array(list("aeioubdklmnrst"))
+    surnames = np.array(["".join(rng.choice(letters, 7)).title() for _ in range(20_000)])
+    chances = 1 / np.arange(10, 10 + len(surnames))
+
+    def table(rows):
+        return pd.DataFrame({"last_name": rng.choice(surnames, rows, p=chances / chances.sum())})
+
+    original, holdout = table(8000), table(1000)
+    for release, leaks in ((table(8000), False), (original[::-1], True)):
+        report = privkit.audit(original, release, holdout=holdout)
+        assert report.identifiers["last_name"].leaks == leaks

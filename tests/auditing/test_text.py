@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 import privkit
+from privkit.auditing.known_identifiers import Identifier
 from privkit.auditing.passages import find_passages
+from privkit.auditing.survivors import find_survivors
+from privkit.auditing.words import words_of
 
 NOTES = [
     "Ana Voss asked us to write to ana.voss@example.com about the late parcel.",
@@ -66,11 +69,42 @@ def test_a_name_in_another_record_fails_unless_it_is_one_fake_among_many():
     assert audit(faked(*NAMES[1:], NAMES[0])).verdict == "fail"
 
 
-def test_patterns_read_the_records_that_the_model_has_no_time_for():
-    report = audit([*NOTES[:2], CLEAN[2]], spans=None, max_texts=1)
-    assert report.text.survivors.total.certain == 2 and "sample of 1 of" in " ".join(
-        report.cautions
-    )
+def test_the_default_model_reads_the_records_that_the_accurate_one_has_no_time_for():
+    report = privkit.audit(NOTES, NOTES, max_texts=1)
+    assert report.text.survivors.by_label["PERSON"].certain == 3
+    assert "sample of 1 of" in " ".join(report.notes)
+
+
+def test_survivors_are_listed_for_a_policy_that_then_passes(tmp_path):
+    listing = tmp_path / "left.csv"
+    release = changed(1, "<PERSON>", "Mr Bell")
+    assert audit(release, survivors=listing).verdict == "fail"
+    assert listing.read_text().splitlines() == ["row,label,words,certain", "2,PERSON,bell,true"]
+    with pytest.raises(privkit.PrivkitError, match="exists"):
+        audit(release, survivors=listing)
+    again = privkit.scrub(release, policy={"deny": {"PERSON": ["Bell"]}}, model="none")
+    assert audit(again, survivors=listing, force=True).passed
+    assert listing.read_text() == "row,label,words,certain\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "label", "score", "release", "found"),
+    [
+        ("Sheikh Omar Lund", "PERSON", 0.99, ["<PERSON> Lund", ""], (1, 0)),
+        ("Emir Omar Lund", "PERSON", 0.99, ["Emir <PERSON>", ""], (0, 1)),
+        ("Zorblat", "PERSON", 0.6, ["Zorblat", ""], (0, 1)),
+        ("Zorblat", "PERSON", 0.6, ["<PERSON>", "Zorblat"], (0, 1)),
+        ("Zorblat", "PERSON", 0.2, ["<PERSON>", "Zorblat"], (0, 0)),
+        ("Governor", "PERSON", 0.99, ["Governor", ""], (0, 1)),
+        ("For_Sale", "USERNAME", 0.99, ["<USERNAME>", "beats for sale"], (0, 1)),
+        ("New Haven", "LOCATION", 0.99, ["<LOCATION>", "New Haven Bank"], (0, 1)),
+    ],
+)
+def test_what_the_model_is_unsure_of_is_never_a_failure(value, label, score, release, found):
+    before = [words_of(value), words_of(release[1])]
+    identifiers = [Identifier(value, label, 0, "detected", score)]
+    total = find_survivors(identifiers, before, list(map(words_of, release)), True)[0].total
+    assert (total.certain, total.doubtful) == found
 
 
 def test_in_a_shuffled_release_a_name_counts_anywhere():

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+import privkit
 from privkit import UsageError
 from privkit.auditing import estimates, neighbours
 from privkit.auditing.trials import run_trial
@@ -136,3 +137,11 @@ def test_searches_in_blocks_match_a_plain_search():
     weights = rng.integers(1, 120, (50, 3))
     plain = ((codes[:, None] == held) * weights[:, None]).sum(axis=2).max(axis=1)
     assert neighbours.best_match(codes, weights, held).tolist() == plain.tolist()
+
+
+def test_a_few_copies_among_rows_that_repeat_by_chance_do_not_pass():
+    rng = np.random.default_rng(3)
+    original, holdout, fresh = (pd.DataFrame(rng.integers(0, 7, (300, 4))) for _ in range(3))
+    release = pd.concat([fresh[15:], original[:15]])
+    findings = privkit.audit(original, release, holdout=holdout).findings
+    assert [one.verdict for one in findings if one.check == "copies"] == ["inconclusive"]

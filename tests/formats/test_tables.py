@@ -106,6 +106,7 @@ def test_with_fixed_a_misspelt_column_below_a_title_is_the_one_named(read):
 
 def test_with_fixed_and_no_columns_a_title_is_passed_over(read):
     assert read("Sales\n\n" + TEXT.replace(",", ";"), fixed=True) == CLEAN
+    assert read("Sales, 2025\n" + TEXT, fixed=True, naming=["city"]) == CLEAN
 
 
 @pytest.mark.parametrize(

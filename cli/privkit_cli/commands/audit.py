@@ -49,6 +49,11 @@ from privkit_cli.options import (
     "--spans", metavar="FILE", help="Labelled identifiers in the original's text, as JSON Lines."
 )
 @click.option(
+    "--survivors",
+    metavar="FILE",
+    help="List the identifiers left in the text in this table. Unlike the report, it holds them.",
+)
+@click.option(
     "--policy", metavar="NAME|FILE", default="default", help="What counts as an identifier in text."
 )
 @click.option(
@@ -65,7 +70,7 @@ from privkit_cli.options import (
     "--max-texts",
     type=int,
     metavar="N",
-    help="The most records that the name model reads.  [default: 5000]",
+    help="The most records that the accurate model reads.  [default: 5000]",
 )
 @click.option("--max-auc", type=float, help="The limit on membership AUC.  [default: 0.6]")
 @click.option(
@@ -107,13 +112,15 @@ def audit(
     from privkit.auditing.report import report_format
     from privkit.formats import check_output
 
+    if options["survivors"] in outputs:
+        raise privkit.UsageError("-o and --survivors need different files")
     for output in outputs:
         report_format(output)
         check_output(
             output, force=force, inputs=[original, release, options["holdout"], options["spans"]]
         )
     given = {name: value for name, value in options.items() if value is not None}
-    report = privkit.audit(original, release, **given)
+    report = privkit.audit(original, release, force=force, **given)
     for output in outputs or ["-"]:
         report.write(output, force=force)
     if not quiet:
