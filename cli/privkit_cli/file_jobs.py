@@ -73,9 +73,14 @@ keep_file_option = click.option(
     help="Copy such files as they are, unread. Repeatable.",
 )
 
+lines_option = click.option(
+    "--lines",
+    is_flag=True,
+    help="Take each line of plain text as a record, and follow a slow pipe.",
+)
+
 batch_options = combined(
     file_options,
-    click.option("--lines", is_flag=True, help="Take each line of plain text as a record."),
     click.option(
         "--skip-file",
         "skip_files",

@@ -5,6 +5,7 @@ import io
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 from privkit.batch import engine
@@ -77,11 +78,14 @@ def deliver(job: Job, delivery: Delivery, running: Running) -> tuple[list[Counts
 def _completed(scratch: Scratch, delivery: Delivery) -> Result | None:
     """The result of an earlier run that lacks only the last step, if its files are still there."""
     result = scratch.load(_COMPLETE)
-    is_intact = result and all(
-        locations.exists(scratch.staged(name)) or locations.exists(target)
-        for name, target in delivery.targets().items()
-    )
-    return result if is_intact else None
+    if result is None:
+        return None
+    targets = delivery.targets()
+
+    def is_somewhere(name: str) -> bool:
+        return locations.exists(scratch.staged(name)) or locations.exists(targets[name])
+
+    return result if all(locations.map_at_once(is_somewhere, targets, [scratch.root])) else None
 
 
 def _fingerprint(job: Job, delivery: Delivery) -> str | None:
@@ -105,10 +109,12 @@ def _check_targets(delivery: Delivery) -> None:
         raise InputError(f"{locations.shown(delivery.output)} is a file; name a folder")
     sources = [file.input.source.location for file in delivery.everything]
     by_identity = {locations.identity(source): source for source in sources}
-    for target in delivery.targets().values():
-        if not locations.is_stream(target) and locations.exists(target):
-            same = by_identity.get(locations.identity(target))
-            check_output(target, force=delivery.force, inputs=[same])
+
+    def check(target: str) -> None:
+        same = by_identity.get(locations.identity(target))
+        check_output(target, force=delivery.force, inputs=[same])
+
+    locations.map_at_once(check, delivery.targets().values(), [delivery.output])
 
 
 def _stage(job: Job, delivery: Delivery, running: Running) -> list[Counts]:
@@ -133,7 +139,12 @@ def _publish(scratch: Scratch, delivery: Delivery) -> None:
     if delivery.is_folder and not (locations.is_url(tree) or Path(delivery.output).exists()):
         locations.move(tree, locations.absolute(delivery.output))
         return
-    for name, target in delivery.targets().items():
-        if locations.exists(scratch.staged(name)):
-            check_output(target, force=delivery.force)
-            publish(scratch.staged(name), locations.absolute(target))
+    targets = delivery.targets()
+
+    def move_into_place(name: str) -> None:
+        check_output(targets[name], force=delivery.force)
+        publish(scratch.staged(name), locations.absolute(targets[name]))
+
+    is_staged = locations.map_at_once(locations.exists, map(scratch.staged, targets), [tree])
+    # An earlier run may have moved some.
+    locations.map_at_once(move_into_place, compress(targets, is_staged), [tree])

@@ -21,6 +21,7 @@ from privkit.formats.rewriting import Piece
 
 _TASKS_WORTH_A_POOL = 4  # Starting workers costs about as much as a task or two.
 _COST_OF_A_FILE = 2048  # In bytes of text.
+_REMOTE_FILES_A_TASK = 128
 _USUAL_EXPANSION = 6
 # A few seconds of work. Workers open and save these themselves, side by side.
 _LARGEST_WHOLE_WORKBOOK = 1 << 17
@@ -100,7 +101,9 @@ def _cost(job: Job, file: PlannedFile) -> int | None:
     if file.input.source.format == "xlsx":
         is_whole |= (file.input.size or 0) <= min(job.shard_size, _LARGEST_WHOLE_WORKBOOK)
     if is_whole and file.input.size is not None:
-        return min(size, job.shard_size) + _COST_OF_A_FILE
+        is_remote = locations.is_url(file.input.source.location)
+        wait = job.shard_size // _REMOTE_FILES_A_TASK if is_remote else 0
+        return min(size, job.shard_size) + _COST_OF_A_FILE + wait
     return None
 
 

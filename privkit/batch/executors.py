@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -49,12 +50,17 @@ def process_pool(job: Job, workers: int) -> Iterator[Executor]:
     """Fresh processes that, unlike the standard library's, do not run the caller's script again."""
     import loky
 
-    pool = loky.ProcessPoolExecutor(
-        workers,
-        initializer=_follow_parent,
-        initargs=(os.getpid(),),
-        env=dict.fromkeys(_ONE_THREAD, "1"),
-    )
+    # After a kill, a helper process tidies up, and would warn the user that it had to.
+    sys.warnoptions.append("ignore:resource_tracker")
+    try:
+        pool = loky.ProcessPoolExecutor(
+            workers,
+            initializer=_follow_parent,
+            initargs=(os.getpid(),),
+            env=dict.fromkeys(_ONE_THREAD, "1"),
+        )
+    finally:
+        sys.warnoptions.remove("ignore:resource_tracker")
     try:
         submit = _submitter(job, lambda parcel: pool.submit(_open_parcel, parcel))
         yield Executor(submit, lambda: workers * _TASKS_A_WORKER)

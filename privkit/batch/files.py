@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from privkit.batch.delivery import Delivery, deliver
@@ -17,7 +17,7 @@ from privkit.errors import InputError, UsageError
 from privkit.formats import ReadOptions, locations
 from privkit.formats.kinds import compression_of, format_of
 from privkit.formats.locations import STANDARD_STREAM, Location
-from privkit.scrubbing import Scrubber
+from privkit.scrubbing import Scrubber, load_policy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,7 +118,9 @@ def prepare(
     rest = {name: value for name, value in options.items() if name not in ours}
     if given.scrubber and rest:
         raise UsageError(f"give either a scrubber or its options ({', '.join(rest)}), not both")
-    scrubber = given.scrubber or Scrubber(**rest)
+    scrubber = given.scrubber or (_for_listing if action in ("detect", "scan") else Scrubber)(
+        **rest
+    )
     reading = ReadOptions(
         format=given.input_format,
         encoding=given.encoding,
@@ -164,6 +166,17 @@ def summarise(
     if inputs.skipped:
         notes = [*notes, f"files left out: {inputs.skipped:,}"]
     return Summary(tuple(files), tuple(notes))
+
+
+def _for_listing(policy: Any = "default", **options: Any) -> Scrubber:
+    """No stand-in is made, so a policy's operators need neither a real key nor a subject."""
+    policy = load_policy(policy)
+    if policy.uses("shift"):
+        label = load_policy("default").operator
+        usual, *others = (label if c.built_in == "shift" else c for c in policy.choices)
+        operators = dict(zip(policy.operators, others, strict=True))
+        policy = replace(policy, operator=usual, operators=operators)
+    return Scrubber(policy, **{"key": bytes(32), **options})
 
 
 def _mirror(prepared: Prepared, output: str, *, force: bool, keep_names: bool) -> Summary:

@@ -1,10 +1,11 @@
 """From the paths, folders and globs that a user names to a list of files."""
 
+import fnmatch
 import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import PurePosixPath
 from typing import cast
 
@@ -89,19 +90,32 @@ def find_inputs(
                 found.unknown.append(_input(location, name, "text", options))
     if not (found.files or found.copied or found.unknown):
         raise InputError(f"{locations.shown(given[0])}: there is no file to read")
+    found.files, found.copied = _measured(found.files), _measured(found.copied)
     return found
 
 
 def require_unchanged(inputs: Iterable[Input]) -> None:
-    for item in inputs:
-        if item.version and locations.size_and_version(item.source.location)[1] != item.version:
+    files = [item for item in inputs if item.version]
+    for item, now in zip(files, _measured(files), strict=True):
+        if now != item:
             raise item.source.error("it changed while it was being read; run the command again")
 
 
+def _measured(inputs: Sequence[Input]) -> list[Input]:
+    """With the size and version that each has now."""
+
+    def measure(item: Input) -> Input:
+        if locations.is_stream(item.source.location):
+            return item
+        size, version = locations.size_and_version(item.source.location)
+        return Input(item.source, item.name, size, version)
+
+    return locations.map_at_once(measure, inputs, (item.source.location for item in inputs))
+
+
 def _input(location: str, name: str, format: str, options: ReadOptions) -> Input:
-    size, version = locations.size_and_version(location)
     place = location if locations.is_url(location) else os.path.abspath(location)  # noqa: PTH100
-    return Input(Source(place, locations.shown(location), format, options), name, size, version)
+    return Input(Source(place, locations.shown(location), format, options), name)
 
 
 def _listing(path: str) -> tuple[str, list[str]] | None:
@@ -118,5 +132,9 @@ def _listing(path: str) -> tuple[str, list[str]] | None:
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
     """A pattern names a whole path, or any file or folder on it."""
-    parts = [name, *name.split("/")]
-    return any(fnmatchcase(part, pattern.rstrip("/")) for pattern in patterns for part in parts)
+    return bool(patterns) and any(map(_any_of(tuple(patterns)).match, [name, *name.split("/")]))
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(fnmatch.translate(pattern.rstrip("/")) for pattern in patterns))

@@ -9,7 +9,7 @@ import secrets
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +76,7 @@ class Scratch:
         others = {name.partition("/")[0] for name in locations.files_under(self.root)} - {"lock"}
         for name in others:
             locations.remove(f"{self.root}/{name}")
+        locations.make_parents(self.at("started"))
         self.put(self.at("started"), b"")
         if others and self.keeps_parts:
             return "started over: the input or the settings changed since the unfinished run"
@@ -92,15 +93,23 @@ class Scratch:
         """Write a file whole, even if two workers were given the same task."""
         is_url = locations.is_url(location)
         draft = location if is_url else self.at(f"{secrets.token_hex(8)}.tmp")
-        locations.make_parents(draft)
+        if is_url:
+            locations.make_parents(draft)
         with locations.open_file(draft, "wb") as file:
             file.writelines(parts)
         if not is_url:
             locations.move(draft, location)
 
+    def stage(self, files: dict[str, bytes]) -> None:
+        locations.map_at_once(
+            lambda name: self.put(self.staged(name), files[name]), files, [self.root]
+        )
+
     def save(self, name: str, result: Result) -> None:
-        details = {"counts": list(map(asdict, result.counts)), "staged": result.staged}
-        line = json.dumps(details).encode() + b"\n"
+        line = (
+            json.dumps({"counts": result.counts, "staged": result.staged}, default=vars).encode()
+            + b"\n"
+        )
         self.put(self.at(f"parts/{name}"), _checksum(line, result.data), line, result.data)
 
     def recall(self, name: str, offset: int, find: Callable[[], list[Any]]) -> list[Any]:
@@ -123,17 +132,17 @@ class Scratch:
             if checksum != _checksum(line, data) or not line:
                 return None
             details = json.loads(line)
-            for staged, size in details["staged"].items():
-                if locations.size_and_version(self.staged(staged))[0] != size:
-                    return None
+            staged = list(map(self.staged, details["staged"]))
+            found = locations.map_at_once(locations.size_and_version, staged, staged)
+            if [size for size, _ in found] != list(details["staged"].values()):
+                return None
         except FileNotFoundError:
             return None
         return Result(data, list(map(Counts.from_dict, details["counts"])), details["staged"])
 
     def discard(self, prefix: str) -> None:
-        for name in self.saved_names():
-            if name.startswith(prefix):
-                locations.remove(self.at(f"parts/{name}"))
+        parts = [self.at(f"parts/{name}") for name in self.saved_names() if name.startswith(prefix)]
+        locations.map_at_once(locations.remove, parts, parts)
 
     def remove(self) -> None:
         locations.remove(self.at("started"))  # Tells a worker that is still busy to write no more.

@@ -2,9 +2,11 @@
 
 import io
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -17,12 +19,15 @@ from privkit.batch.listing import ListingEditor
 from privkit.batch.scratch import Result
 from privkit.batch.summary import Counts
 from privkit.detection import long_texts
+from privkit.detection.foresight import Foresight
 from privkit.errors import InputError, PrivkitError
+from privkit.formats import locations
 from privkit.formats.compression import compress
 from privkit.formats.rewriting import Excerpt, Piece, Windows, cut
 
 # Output waits for a chosen column to appear, since a misspelt one would let everything through.
 _MOST_WITHHELD_BYTES = 64_000_000
+_TINY_FILE_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -64,16 +69,22 @@ class SmallFiles:
         return self
 
     def do(self, job: Job) -> Result:
-        result = Result()
-        for index, file in enumerate(self.files, int(self.name)):
+        places = [file.input.source.location for file in self.files]
+        opened = locations.map_at_once(partial(_opened, job), self.files, places)
+        job = _foreseeing(job, self.files, [first for first, _ in opened])
+        result, outputs = Result(), []
+        for index, (file, pieces) in enumerate(
+            zip(self.files, opened, strict=True), int(self.name)
+        ):
             output = io.BytesIO()
-            result.counts.append(assemble(job, file, _edited_pieces(job, file, index), output))
-            if file.is_staged and job.scratch:
-                job.scratch.put(job.scratch.staged(file.name), output.getvalue())
-                result.staged[file.name] = output.tell()
-            else:
-                result.data += output.getvalue()
-        return result
+            edited = _edited_pieces(job, file, chain(*pieces), index)
+            result.counts.append(assemble(job, file, edited, output))
+            outputs.append(output.getvalue())
+        if not (job.scratch and self.files[0].is_staged):
+            return replace(result, data=b"".join(outputs))
+        staged = {file.name: data for file, data in zip(self.files, outputs, strict=True)}
+        job.scratch.stage(staged)
+        return replace(result, staged={name: len(data) for name, data in staged.items()})
 
 
 Task = Shard | SmallFiles
@@ -142,8 +153,35 @@ def _edit(job: Job, file: PlannedFile, piece: Piece, name: str) -> Result:
         raise PrivkitError(f"{source.name}: stopped by an unexpected {cause}") from error
 
 
-def _edited_pieces(job: Job, file: PlannedFile, index: int) -> Iterator[tuple[Piece, Result]]:
-    for number, piece in enumerate(file.pieces(job)):
+def _opened(job: Job, file: PlannedFile) -> tuple[list[Piece], Iterator[Piece]]:
+    """The first pieces, which are usually all, and the rest."""
+    pieces = file.pieces(job)
+    return list(islice(pieces, 2)), pieces
+
+
+def _foreseeing(job: Job, files: Sequence[PlannedFile], pieces: Sequence[list[Piece]]) -> Job:
+    """The job, with the texts of all its tiny files detected together in a dry run."""
+    tiny = [
+        (file, first[0])
+        for file, first in zip(files, pieces, strict=True)
+        if len(first) == 1 and (file.input.size or 0) <= _TINY_FILE_BYTES
+    ]
+    if len(tiny) < 2 or job.action == "restore" or not job.scrubber.uses_model:
+        return job
+    foresight = Foresight(job.scrubber.detector)
+    job = replace(job, scrubber=job.scrubber.with_detector(foresight))
+    dry = replace(job, action="scrub", scratch=None)
+    for file, piece in tiny:
+        with suppress(InputError):  # It comes again in its turn.
+            _edit(dry, file, piece, "")
+    foresight.read_noted()
+    return job
+
+
+def _edited_pieces(
+    job: Job, file: PlannedFile, pieces: Iterable[Piece], index: int
+) -> Iterator[tuple[Piece, Result]]:
+    for number, piece in enumerate(pieces):
         result = _edit(job, file, piece, f"{index}.{number}")
         yield piece, result
         if job.sample is not None:

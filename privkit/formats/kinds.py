@@ -2,7 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from privkit.errors import UsageError
 
@@ -18,6 +18,7 @@ _EXTENSIONS = {
 }
 _FORMAT_OF = {extension: name for name, group in _EXTENSIONS.items() for extension in group}
 _COMPRESSION_OF = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
+_KNOWN = {*_FORMAT_OF, *_COMPRESSION_OF}
 
 FORMATS = tuple(_EXTENSIONS)
 DELIMITED = ("csv", "tsv")
@@ -50,20 +51,19 @@ class ReadOptions:
 
 
 def compression_of(name: str) -> str | None:
-    return _COMPRESSION_OF.get(PurePosixPath(name).suffix.lower())
+    return _COMPRESSION_OF.get(splitext(name)[1].lower())
 
 
 def format_of(name: str) -> str | None:
     """The format that a name promises, looking past `.gz` and a rotated log's `.1`."""
-    for suffix in reversed(PurePosixPath(name.lower()).suffixes):
-        if suffix not in _COMPRESSION_OF and not suffix[1:].isdigit():
-            return _FORMAT_OF.get(suffix)
-    return None
+    name, suffix = splitext(name.lower())
+    is_passed = suffix in _COMPRESSION_OF or suffix[1:].isdigit()
+    return format_of(name) if is_passed else _FORMAT_OF.get(suffix)
 
 
 def split_extension(name: str) -> tuple[str, str]:
     """Part a file's name from the extensions that tell its format and compression."""
     stem = name
-    while (suffix := PurePosixPath(stem).suffix).lower() in _FORMAT_OF | _COMPRESSION_OF:
+    while (suffix := splitext(stem)[1]).lower() in _KNOWN:
         stem = stem.removesuffix(suffix)
     return stem, name[len(stem) :]

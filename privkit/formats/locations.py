@@ -1,15 +1,18 @@
 """Local paths and fsspec URLs behind the same few calls. Only a URL loads fsspec."""
 
+# pathlib costs more than the system call, which tells with many small files.
+# ruff: noqa: PTH103, PTH105, PTH108, PTH110, PTH112, PTH113, PTH116, PTH118, PTH120, PTH123, PTH207
+
 import errno
 import glob
 import io
 import os
 import re
 import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import IO, Any, Literal, cast
+from typing import IO, Any, Literal, TypeVar, cast
 
 from privkit.errors import InputError, require_extra
 
@@ -17,10 +20,14 @@ Location = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 
 _READ_AHEAD_BYTES = 1 << 21  # By default, s3fs would read 50 MB ahead for every shard.
+_REQUESTS_AT_ONCE = 16
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def is_url(location: str) -> bool:
-    return re.match(r"[a-zA-Z][\w+]+://", location) is not None
+    return "://" in location and re.match(r"[a-zA-Z][\w+]+://", location) is not None
 
 
 def is_web(location: str) -> bool:
@@ -34,7 +41,7 @@ def shown(location: str) -> str:
 
 def absolute(location: str) -> str:
     """The spelling that means the same to a process in another working folder."""
-    return location.rstrip("/") if is_url(location) else str(Path(location).resolve())
+    return location.rstrip("/") if is_url(location) else os.path.realpath(location)
 
 
 def join(folder: str, name: str) -> str:
@@ -43,7 +50,7 @@ def join(folder: str, name: str) -> str:
 
 def open_file(location: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
     if not is_url(location):
-        return Path(location).open(mode)
+        return open(location, mode)
     with _remote(location) as (system, path):
         options = {"block_size": _READ_AHEAD_BYTES} if mode == "rb" else {}
         return cast(IO[bytes], _RemoteFile(system.open(path, mode, **options), location))
@@ -51,14 +58,14 @@ def open_file(location: str, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
 
 def exists(location: str) -> bool:
     if not is_url(location):
-        return Path(location).exists()
+        return os.path.exists(location)
     with _remote(location) as (system, path):
         return bool(system.exists(path))
 
 
 def is_folder(location: str) -> bool:
     if not is_url(location):
-        return Path(location).is_dir()
+        return os.path.isdir(location)
     with _remote(location) as (system, path):
         return not is_web(location) and bool(system.isdir(path))
 
@@ -67,14 +74,17 @@ def is_stream(location: str) -> bool:
     """Whether this is a pipe or a device, which can be opened once and never replaced."""
     if location == STANDARD_STREAM:
         return True
-    path = Path(location)
-    return not is_url(location) and (path.is_fifo() or path.is_char_device())
+    try:
+        mode = 0 if is_url(location) else os.stat(location).st_mode
+    except OSError:
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISCHR(mode)
 
 
 def size_and_version(location: str) -> tuple[int | None, str]:
     """A file's size, and a text that changes whenever the file does."""
     if not is_url(location):
-        status = Path(location).stat()
+        status = os.stat(location)
         return status.st_size, f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
     with _remote(location) as (system, path):
         details = system.info(path)
@@ -85,9 +95,9 @@ def size_and_version(location: str) -> tuple[int | None, str]:
 def identity(location: str) -> object:
     """Equal for two names of one file."""
     location = location.removeprefix("file://")
-    if is_url(location) or not Path(location).exists():
+    if is_url(location) or not os.path.exists(location):
         return location
-    status = Path(location).stat()
+    status = os.stat(location)
     return status.st_dev, status.st_ino
 
 
@@ -103,8 +113,8 @@ def files_under(folder: str) -> list[str]:
 
     names: list[str] = []
     for parent, _, files in os.walk(folder, onerror=stop, followlinks=True):
-        relative = Path(parent).relative_to(folder)
-        names += [(relative / name).as_posix() for name in files]
+        below = os.path.relpath(parent, folder).replace(os.sep, "/")
+        names += [name if below == "." else f"{below}/{name}" for name in files]
     return sorted(names)
 
 
@@ -115,13 +125,14 @@ def matches(folder: str, pattern: str) -> list[str]:
             found = system.glob(join(path, pattern), detail=True)
         files = [name for name, details in found.items() if details["type"] == "file"]
         return sorted(name.removeprefix(path).lstrip("/") for name in files)
-    names = glob.glob(pattern, root_dir=folder or None, recursive=True)  # noqa: PTH207
-    return sorted(name for name in names if Path(folder, name).is_file())
+    names = glob.glob(pattern, root_dir=folder or None, recursive=True)
+    return sorted(name for name in names if os.path.isfile(os.path.join(folder, name)))
 
 
 def make_parents(location: str) -> None:
     if not is_url(location):
-        Path(location).parent.mkdir(parents=True, exist_ok=True)
+        if not os.path.isdir(parent := os.path.dirname(location) or "."):
+            os.makedirs(parent, exist_ok=True)
         return
     with _remote(location) as (system, path):
         if not system.async_impl:  # Object stores have no folders, and would make a bucket.
@@ -132,7 +143,7 @@ def move(source: str, target: str) -> None:
     """Move a file within one file system, replacing the target."""
     make_parents(target)
     if not is_url(source):
-        Path(source).replace(target)
+        os.replace(source, target)
         return
     with _remote(source) as (system, path), _remote(target) as (_, target_path):
         system.cp_file(path, target_path)
@@ -145,10 +156,21 @@ def remove(location: str) -> None:
         if is_url(location):
             with _remote(location) as (system, path):
                 system.rm(path, recursive=True)
-        elif Path(location).is_dir():
+        elif os.path.isdir(location):
             shutil.rmtree(location)
         else:
-            Path(location).unlink()
+            os.unlink(location)
+
+
+def map_at_once(function: Callable[[T], R], items: Iterable[T], places: Iterable[str]) -> list[R]:
+    """`map`, with many calls under way if they wait on a store at any of `places`."""
+    items = list(items)
+    if len(items) < 2 or not any(map(is_url, places)):
+        return list(map(function, items))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        return list(threads.map(function, items))
 
 
 class _RemoteFile(io.BufferedIOBase):

@@ -1,6 +1,7 @@
 """The Scrubber: a policy and a key, to use again and again."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -190,6 +191,13 @@ class Scrubber:
         other = object.__new__(type(self))
         vars(other).update(vars(self), columns=_paths(columns), _engine=self._engine)
         vars(other).pop("fingerprint", None)
+        return other
+
+    def with_detector(self, detector: Detector) -> "Scrubber":
+        """The same scrubber, which asks `detector` about records. Headers stay with its own."""
+        other = self.for_columns(self.columns)
+        other._engine = copy(self._engine)
+        other._engine.detector = detector
         return other
 
     def load(self) -> None:

@@ -180,10 +180,13 @@ def test_killed_process(dataset, tmp_path):
         "privkit.scrub_files(*sys.argv[1:], policy='contact', shard_size=2000, workers=2,\n"
         "    progress=lambda progress: progress.records and time.sleep(600))"
     )
-    with subprocess.Popen([sys.executable, "-c", script, path, output]) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", script, path, output], stderr=subprocess.PIPE
+    ) as process:
         while len(list(tmp_path.glob(".out*/*/parts/*"))) < 3 and process.poll() is None:
             time.sleep(0.05)
         process.kill()
+        assert process.stderr.read() == b""
     assert process.returncode == -signal.SIGKILL
     assert not output.exists()
     assert "carried on" in privkit.scrub_files(path, output, **OPTIONS).notes[0]

@@ -10,8 +10,8 @@ from privkit_cli.options import force_option
 @file_jobs.in_and_out("A JSON Lines file")
 @file_jobs.detection_options
 @click.option("--show-text", is_flag=True, help="Write each span's text too.")
-@file_jobs.key_option
 @force_option
+@file_jobs.lines_option
 @file_jobs.batch_options
 def detect(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """List the spans that scrub would act on.

@@ -24,16 +24,23 @@ if TYPE_CHECKING:
     metavar="[N]",
     help="Read only the first N records of each file; 1,000 if N is left out.",
 )
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json"]),
+    help="By default a table, or JSON if OUT ends in .json.",
+)
+@click.option("-o", "--output", metavar="OUT", help="Save the report, instead of printing it.")
 @click.option("--suggest-policy", metavar="FILE", help="Write a policy file with rules by column.")
 @force_option
 @file_jobs.detection_options
-@file_jobs.key_option
+@file_jobs.lines_option
 @file_jobs.batch_options
 def scan(
     paths: tuple[str, ...],
     check: bool,
-    form: str,
+    form: str | None,
+    output: str | None,
     suggest_policy: str | None,
     force: bool,
     quiet: bool,
@@ -52,15 +59,17 @@ def scan(
 
     if check and options["sample"]:
         raise click.UsageError("--check must read everything, so it cannot take --sample")
-    check_output(suggest_policy, force=force, inputs=paths)
+    for target in (output, suggest_policy):
+        check_output(target, force=force, inputs=paths)
     with file_jobs.progress_bar("Scanning", hidden=quiet) as progress:
         report = privkit.scan(paths, progress=progress, **file_jobs.api_options(options))
     if suggest_policy:
         with atomic_output(suggest_policy, force=force) as file:
             file.write(report.suggested_policy().encode())
-    click.echo(
-        json.dumps(report.to_dict(), indent=2) if form == "json" else "\n".join(_table(report))
-    )
+    as_json = form == "json" or (form is None and (output or "").lower().endswith(".json"))
+    text = json.dumps(report.to_dict(), indent=2) if as_json else "\n".join(_table(report))
+    with atomic_output(output, force=force) as file:
+        file.write(f"{text}\n".encode(errors="replace"))
     if check and not report.is_clean:
         cause = "identifiers were found" if report.labels else "some of the input was not read"
         raise privkit.PrivacyError(cause)

@@ -24,6 +24,7 @@ from privkit_cli.options import date_order_option, drop_column_option, force_opt
 @force_option
 @file_jobs.keep_file_option
 @click.option("--keep-names", is_flag=True, help="Leave identifiers in file and folder names.")
+@file_jobs.lines_option
 @file_jobs.batch_options
 def scrub(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Remove identifiers from text, tables and folders.
