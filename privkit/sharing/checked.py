@@ -53,11 +53,9 @@ def _by_prototypes(
             rows = max(1, round(min(rows / len(population.frame), 10) * len(part.frame)))
         return synthesize(part, k, rng, rows=rows, prototypes_only=options.prototypes_only)
 
-    first = k = options.k or DEFAULT_K
-    for doubling in range(_DOUBLINGS + 1):
-        if first * 2**doubling * 2 > population.headcount:
-            break
-        k = first * 2**doubling
+    first = options.k or DEFAULT_K
+    doubled = (first * 2**doubling for doubling in range(_DOUBLINGS + 1))
+    for k in (k for k in doubled if 2 * k <= population.headcount):
         report = replace(report, k=k, check=rehearse(population, lambda p: make(p).frame, k, rng))
         if report.verdict == "pass":
             draft = make(population)

@@ -1,11 +1,11 @@
 """Random scores with the correlation that columns have within prototypes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
-from privkit.auditing.columns import Floats, Floats32, Integers, pick
+from privkit.auditing.columns import Floats, Floats32, pick
 from privkit.sharing.prototypes import Prototypes
 from privkit.sharing.scales import Scale
 
@@ -16,36 +16,50 @@ _LEAST_CLASS_SHARE = 0.05
 _NOISE, _CLASS_NOISE = 2, 3
 
 
-def correlated_scores(
+@dataclass(frozen=True)
+class Correlation:
+    """Matrices that mix independent scores: one for all rows, and one for each large class."""
+
+    pooled: Floats32
+    by_class: dict[int, Floats32]
+
+    def scores(self, labels: np.ndarray, rng: np.random.Generator) -> Floats32:
+        """A normal score for each column (first axis) of rows of these classes."""
+        scores = rng.standard_normal((len(self.pooled), len(labels)), dtype=np.float32)
+        mixed = self.pooled @ scores
+        for label, mixing in self.by_class.items():
+            mixed[:, labels == label] = mixing @ scores[:, labels == label]
+        return mixed
+
+
+def fit_correlation(
     scales: Sequence[Scale],
     prototypes: Prototypes,
     classes: np.ndarray | None,
-    groups: Integers,
+    blur: float,
     rng: np.random.Generator,
-) -> Floats32:
-    """A normal score for each column (first axis) of rows drawn from the prototypes `groups`.
+) -> Correlation:
+    """The correlation pooled over all prototypes, and then over each large class's.
 
-    The correlation is pooled over all prototypes, and then over each large class's. One
-    prototype's own would describe its members rather than the population.
+    One prototype's own would describe its members rather than the population.
     """
     chosen = pick(len(prototypes.members), _MOST_ROWS, rng)
     residuals = np.array([_residuals(scale, prototypes)[chosen] for scale in scales])
     pooled = _denoised(_correlation(residuals), _NOISE**2 / len(chosen))
-    scores = rng.standard_normal((len(scales), len(groups)), dtype=np.float32)
-    mixed = _mixing(pooled) @ scores
+    strength = _MOST_CORRELATION * (1 - blur**2)
+    by_class = {}
     if classes is not None:
-        measured, drawn = classes[prototypes.members[chosen]], prototypes.labels(classes)[groups]
+        measured = classes[prototypes.members[chosen]]
         for label in np.flatnonzero(np.bincount(measured) >= _LEAST_CLASS_SHARE * len(chosen)):
             own = residuals[:, measured == label]
             departure = _denoised(_correlation(own) - pooled, _CLASS_NOISE**2 / own.shape[1])
-            mixed[:, drawn == label] = _mixing(pooled + departure) @ scores[:, drawn == label]
-    return mixed
+            by_class[int(label)] = _mixing(strength * (pooled + departure))
+    return Correlation(_mixing(strength * pooled), by_class)
 
 
 def _residuals(scale: Scale, prototypes: Prototypes) -> Floats:
     """The members' normal scores, standardised within their prototype."""
-    middles = (np.cumsum(scale.holders) - scale.holders / 2) / scale.holders.sum()
-    scores, groups = ndtri(middles)[scale.codes[prototypes.members]], prototypes.of_member
+    scores, groups = scale.normal_scores[scale.codes[prototypes.members]], prototypes.of_member
     scores -= (np.bincount(groups, scores) / prototypes.sizes)[groups]
     deviations = np.sqrt(np.bincount(groups, scores**2) / prototypes.sizes)[groups]
     return np.asarray(np.where(deviations > 1e-9, scores / np.maximum(deviations, 1e-9), 0))
@@ -63,7 +77,6 @@ def _denoised(estimates: Floats, noise: float) -> Floats:
 
 def _mixing(correlation: Floats) -> Floats32:
     """A matrix that gives independent scores about this correlation, and never a perfect one."""
-    correlation = _MOST_CORRELATION * correlation
     np.fill_diagonal(correlation, 1)
     strengths, axes = np.linalg.eigh(correlation)
     mixing = axes * np.sqrt(np.maximum(strengths, 1 - _MOST_CORRELATION))

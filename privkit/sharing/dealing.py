@@ -1,12 +1,18 @@
 """Deal each prototype's cells into new rows, so that no new row follows any one member."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
-from privkit.auditing.columns import Floats32, Integers
+from privkit.auditing.columns import Integers
+from privkit.sharing.correlation import fit_correlation
 from privkit.sharing.prototypes import Prototypes
 from privkit.sharing.scales import Codes, Scale
+from privkit.sharing.smoothing import exchanged, fit_bells
 
 _BEYOND_ANY_SCORE = 100.0
+_REGIONS = 8
 
 
 def allot(weights: np.ndarray, rows: int, rng: np.random.Generator) -> Integers:
@@ -35,25 +41,64 @@ def hands(scale: Scale, prototypes: Prototypes, rng: np.random.Generator) -> Cod
     return (np.sort(groups * size + codes) % size).astype(np.int32)
 
 
-def deal(
-    scale: Scale,
-    prototypes: Prototypes,
-    groups: Integers,
-    scores: Floats32,
-    rng: np.random.Generator,
-) -> Codes:
-    """A column's codes for new rows of the ascending prototypes `groups`, in order of `scores`.
-
-    A prototype's cells are used evenly, which keeps sampling noise out of the release.
-    """
+def turns(groups: Integers) -> Integers:
+    """Each row's place among those of its group. `groups` ascends."""
     counts = np.bincount(groups)
-    turn = np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]
-    sizes = prototypes.sizes[groups]
-    places = ((turn + rng.random(len(counts))[groups]) * sizes / counts[groups]).astype(np.intp)
-    dealt = hands(scale, prototypes, rng)[prototypes.starts[groups] + np.minimum(places, sizes - 1)]
-    codes = np.empty_like(dealt)
-    codes[np.argsort(groups * _BEYOND_ANY_SCORE + scores)] = dealt
-    return codes
+    return np.asarray(np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups])
+
+
+class Dealer:
+    """Deals new rows from a table's prototypes, afresh each time."""
+
+    def __init__(
+        self,
+        scales: Sequence[Scale],
+        prototypes: Prototypes,
+        classes: np.ndarray | None,
+        k: int,
+        blur: float,
+        rng: np.random.Generator,
+    ) -> None:
+        self._scales, self._prototypes, self._blur, self._rng = scales, prototypes, blur, rng
+        count = len(prototypes.sizes)
+        # Prototypes are numbered along their tree, so a run of them is one region of the table.
+        regions = np.arange(count) * min(_REGIONS, math.ceil(count / _REGIONS)) // count
+        self._labels = regions if classes is None else prototypes.labels(classes).astype(np.intp)
+        self._correlation = fit_correlation(scales, prototypes, classes, blur, rng)
+        self._hands = [hands(scale, prototypes, rng) for scale in scales]
+        groups = prototypes.of_member
+        places = (turns(groups) + 0.5) / prototypes.sizes[groups]
+        self._bells = [
+            fit_bells(scale, hand, groups, places, self._labels, k, blur, rng)
+            if scale.ordered
+            else None
+            for scale, hand in zip(scales, self._hands, strict=True)
+        ]
+
+    def deal(self, groups: Integers) -> list[Codes]:
+        """Each column's codes for new rows of the ascending prototypes `groups`.
+
+        A prototype's cells are used evenly, which keeps sampling noise out of the release.
+        """
+        rng, labels = self._rng, self._labels[groups]
+        turn, counts = turns(groups), np.bincount(groups)
+        starts, sizes = self._prototypes.starts[groups], self._prototypes.sizes[groups]
+        columns = []
+        for scale, hand, bells, scores in zip(
+            self._scales,
+            self._hands,
+            self._bells,
+            self._correlation.scores(labels, rng),
+            strict=True,
+        ):
+            places = (turn + rng.random(len(counts))[groups]) / counts[groups]
+            dealt = hand[starts + np.minimum((places * sizes).astype(np.intp), sizes - 1)]
+            if bells:
+                dealt = bells.smoothed(scale, dealt, groups, places, rng)
+            codes = np.empty_like(dealt)
+            codes[np.argsort(groups * _BEYOND_ANY_SCORE + scores)] = dealt
+            columns.append(codes if bells else exchanged(codes, labels, self._blur, rng))
+        return columns
 
 
 def typical(scale: Scale, prototypes: Prototypes, rng: np.random.Generator) -> Codes:

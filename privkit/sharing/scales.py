@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from privkit.auditing.columns import UNSEEN, Flags, Floats, Integers
 from privkit.sharing.grid import Grid, fit_grid
@@ -41,6 +42,11 @@ class Scale:
         """Each level's middle rank, in people; NaN for a missing number."""
         middles = np.cumsum(self.holders) - self.holders / 2
         return np.where(np.isnan(self.levels) & self.ordered, np.nan, middles)
+
+    @cached_property
+    def normal_scores(self) -> Floats:
+        """Where each level's middle would lie if the column were normal; missing comes last."""
+        return np.asarray(ndtri((np.cumsum(self.holders) - self.holders / 2) / self.holders.sum()))
 
     @property
     def values(self) -> Floats:

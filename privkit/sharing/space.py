@@ -29,7 +29,17 @@ def embed(scales: Sequence[Scale], weights: Floats) -> Space:
     return Space(points, weights / [_rank_moments(scale)[1] for scale in scales])
 
 
-def standard_ranks(scale: Scale, ranks: Floats) -> Floats:
+def model_inputs(
+    scales: Sequence[Scale], ranks: Sequence[Floats], features: Sequence[int]
+) -> Floats32:
+    """The `features` columns of rows, as standardised ranks with a missing number below all."""
+    cells = np.empty((len(ranks[0]), len(features)), dtype=np.float32)
+    for position, place in enumerate(features):
+        cells[:, position] = _standard_ranks(scales[place], ranks[place])
+    return np.nan_to_num(cells, nan=-2, copy=False)
+
+
+def _standard_ranks(scale: Scale, ranks: Floats) -> Floats:
     mean, deviation = _rank_moments(scale)
     return (ranks - mean) / deviation
 
@@ -45,7 +55,7 @@ def _rank_moments(scale: Scale) -> tuple[float, float]:
 
 def _level_points(scale: Scale) -> Floats:
     """A point for each level: its rank, then an axis for missing or for each common category."""
-    rank = np.nan_to_num(standard_ranks(scale, scale.ranks))[:, None]
+    rank = np.nan_to_num(_standard_ranks(scale, scale.ranks))[:, None]
     if scale.ordered:
         missing = np.isnan(scale.levels)[:, None]
         return np.hstack([rank, 2.0 * missing]) if missing.any() else rank

@@ -13,6 +13,7 @@ from privkit.auditing.columns import Integers
 from privkit.auditing.identifiers import ROW_KEY
 from privkit.scrubbing import Scrubber
 from privkit.scrubbing.fakes.unrelated import unrelated_fakes
+from privkit.sharing.dealing import turns
 from privkit.sharing.prototypes import Prototypes
 
 _MOST_FAKES = 20_000
@@ -69,8 +70,7 @@ def scrubbed_text(
     """For each new row, the scrubbed texts of a random real row of its prototype."""
     rows = np.lexsort((rng.random(len(real)), prototypes.of_row))
     sizes = np.bincount(prototypes.of_row)
-    turn = np.arange(len(groups)) - np.searchsorted(groups, groups)
-    chosen = rows[(np.cumsum(sizes) - sizes)[groups] + turn % sizes[groups]]
+    chosen = rows[(np.cumsum(sizes) - sizes)[groups] + turns(groups) % sizes[groups]]
     used, places = np.unique(chosen, return_inverse=True)
     scrubber = Scrubber(operator="fake", key=rng.bytes(32))
     clean = scrubber.scrub(real.iloc[used].astype("string"))

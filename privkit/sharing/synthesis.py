@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from privkit.auditing.columns import Column, Floats, Floats32, Integers, fit_column
-from privkit.sharing import dealing
-from privkit.sharing.correlation import correlated_scores
+from privkit.auditing.columns import Column, Floats, Integers, fit_column
+from privkit.sharing import boundary, dealing
 from privkit.sharing.decoding import decode
 from privkit.sharing.indicators import find_indicators
 from privkit.sharing.mutation import mutation_steps
@@ -17,8 +16,9 @@ from privkit.sharing.prototypes import Prototypes, find_prototypes
 from privkit.sharing.regression import suitability
 from privkit.sharing.relations import Relations, enforce, find_relations
 from privkit.sharing.relevance import column_weights, ranked_by_target, target_bins
-from privkit.sharing.scales import OTHER, Scale, category_scale, class_scale, number_scale
-from privkit.sharing.space import embed, standard_ranks
+from privkit.sharing.scales import OTHER, Codes, Scale, category_scale, class_scale, number_scale
+from privkit.sharing.smoothing import blur_for
+from privkit.sharing.space import embed, model_inputs
 
 # A group is split only while each side keeps this many times k people. Smaller prototypes tell
 # much more about their members, and train models little better.
@@ -88,24 +88,31 @@ def _synthesize(
     space = embed(dealt, column_weights(dealt, target, rng))
     size = math.ceil(_SPLIT_MARGIN * k)
     prototypes = find_prototypes(space.points, size, rng, classes=classes, people=people)
+    headcount = population.headcount
+    leaf_rows = round(k * len(frame) / headcount)
     if prototypes_only:
         groups = np.arange(len(prototypes.sizes))
         codes = [dealing.typical(scale, prototypes, rng) for scale in dealt]
     else:
         counts = dealing.allot(np.bincount(prototypes.of_row), rows or len(frame), rng)
         groups = np.repeat(np.arange(len(counts)), counts)
-        scores = correlated_scores(dealt, prototypes, classes, groups, rng)
-        codes = [
-            dealing.deal(scale, prototypes, groups, score, rng)
-            for scale, score in zip(dealt, scores, strict=True)
-        ]
+        dealer = dealing.Dealer(dealt, prototypes, classes, k, blur_for(k, headcount), rng)
+        if (
+            target is not None
+            and classes is not None
+            and boundary.is_worth_choosing(classes, len(dealt) - 1)
+        ):
+            deals = [dealer.deal(groups) for _ in range(boundary.CANDIDATES)]
+            codes = _chosen(dealt, deals, target, leaf_rows, rng)
+        else:
+            codes = dealer.deal(groups)
+        del dealer
     steps = mutation_steps(dealt, space, prototypes, classes, groups, k, rng)
     del space
     ranks = [
         scale.ranks[drawn] + step for scale, drawn, step in zip(dealt, codes, steps, strict=True)
     ]
     if target is not None and scales[target].ordered and not prototypes_only:
-        leaf_rows = round(k * len(frame) / population.headcount)
         _match_targets(dealt, ranks, target, relations, leaf_rows, rng)
 
     values = [
@@ -154,6 +161,24 @@ def _strata(target: Scale) -> np.ndarray | None:
     return None if target.ordered else target.codes
 
 
+def _chosen(
+    scales: Sequence[Scale],
+    deals: Sequence[list[Codes]],
+    target: int,
+    leaf_rows: int,
+    rng: np.random.Generator,
+) -> list[Codes]:
+    """Each new row from one of several deals, which agree in their classes."""
+    features = [place for place in range(len(scales)) if place != target]
+    real, *candidates = (
+        model_inputs(scales, [s.ranks[c] for s, c in zip(scales, codes, strict=True)], features)
+        for codes in ([scale.codes for scale in scales], *deals)
+    )
+    classes, labels = scales[target].codes, deals[0][target]
+    choice = boundary.choose(real, classes, candidates, labels, leaf_rows, rng)
+    return [np.choose(choice, column) for column in zip(*deals, strict=True)]
+
+
 def _match_targets(
     scales: Sequence[Scale],
     ranks: list[Floats],
@@ -171,14 +196,9 @@ def _match_targets(
     if not features or known.sum() < 2 * leaf_rows or not wanted.any():
         return
 
-    def matrix(columns: Sequence[Floats], rows: np.ndarray) -> Floats32:
-        cells = np.empty((rows.sum(), len(features)), dtype=np.float32)
-        for position, place in enumerate(features):
-            cells[:, position] = standard_ranks(scales[place], columns[place][rows])
-        return np.nan_to_num(cells, nan=-2, copy=False)
-
-    real = matrix([scale.ranks[scale.codes] for scale in scales], known)
-    scores = suitability(real, answers[known], matrix(ranks, wanted), leaf_rows, rng)
+    real = model_inputs(scales, [scale.ranks[scale.codes] for scale in scales], features)[known]
+    drawn = model_inputs(scales, ranks, features)[wanted]
+    scores = suitability(real, answers[known], drawn, leaf_rows, rng)
     ranks[target][np.flatnonzero(wanted)[np.argsort(scores)]] = np.sort(ranks[target][wanted])
 
 

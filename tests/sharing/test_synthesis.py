@@ -154,3 +154,16 @@ def test_a_model_learns_an_interaction_from_new_rows(rng, classify):
     utility = measure_utility(frame[:1200], frame[1200:], rows, "y")
     assert utility.real > 0.7
     assert utility.loss < (0.03 if classify else 0.08)
+
+
+def test_smoothing_keeps_a_sharp_pattern_that_many_people_show(rng):
+    amount = rng.integers(0, 12, 3000)
+    rows = made({"amount": amount, "x": rng.random(3000), "y": amount % 2})
+    assert (rows["amount"] % 2 == rows["y"]).mean() > 0.97
+
+
+def test_each_of_several_classes_keeps_its_size_and_its_place(rng):
+    y = rng.choice(4, ROWS, p=[0.6, 0.2, 0.15, 0.05])
+    rows = made({"x": y + rng.normal(0, 0.5, ROWS), "z": rng.random(ROWS), "y": y})
+    assert (np.bincount(rows["y"]) == np.bincount(y)).all()
+    assert np.allclose(rows.groupby("y")["x"].mean(), range(4), atol=0.3)

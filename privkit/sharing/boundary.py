@@ -1,0 +1,71 @@
+"""Choose among dealt rows so that the classes lie as far apart as the real ones do.
+
+Dealing and smoothing blur the boundary between classes. A model whose every leaf has k people
+says how typical a row is of its class, and the new rows are made as typical as the real ones.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import log_softmax, softmax
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from privkit.auditing.columns import Floats, Floats32, Integers
+
+CANDIDATES = 3
+_MOST_CLASSES = 10
+# With more rows, prototypes are so many that they trace the boundary themselves.
+_MOST_ROWS = 20_000
+_MOST_PREFERENCE = 8
+_FITTED_ROWS = 20_000
+
+
+def is_worth_choosing(classes: np.ndarray, features: int) -> bool:
+    return features > 0 and 1 <= classes.max() < _MOST_CLASSES and len(classes) <= _MOST_ROWS
+
+
+def choose(
+    real: Floats32,
+    classes: np.ndarray,
+    candidates: Sequence[Floats32],
+    labels: np.ndarray,
+    leaf_rows: int,
+    rng: np.random.Generator,
+) -> Integers:
+    """For each new row, of class `labels`, which of the `candidates` to take it from."""
+    line = LogisticRegression(C=0.1, solver="newton-cholesky").fit(real, classes)
+    trees = HistGradientBoostingClassifier(
+        min_samples_leaf=leaf_rows,
+        max_iter=50,
+        max_leaf_nodes=8,
+        max_features=0.3,
+        learning_rate=0.2,
+        early_stopping=False,
+        random_state=int(rng.integers(2**31)),
+    ).fit(real, classes)
+
+    def typicality(rows: Floats32, own: np.ndarray) -> Floats:
+        """The log of the chance of each row's own class, were all classes equally common."""
+        logs = sum(np.log(model.predict_proba(rows) + 1e-6) for model in (line, trees)) / 2
+        chances = log_softmax(logs - np.log(np.bincount(classes)), axis=1)
+        return np.asarray(chances[np.arange(len(own)), own])
+
+    offered = np.array([typicality(rows, labels) for rows in candidates])
+    sample = offered[:, :: 1 + len(labels) // _FITTED_ROWS]
+    preference = _preference(sample, float(typicality(real, classes).mean()))
+    return np.asarray((preference * offered + rng.gumbel(size=offered.shape)).argmax(axis=0))
+
+
+def _preference(offered: Floats, wanted: float) -> float:
+    """How strongly to prefer typical candidates for the chosen ones to average `wanted`."""
+
+    def excess(preference: float) -> float:
+        return float((softmax(preference * offered, axis=0) * offered).sum(axis=0).mean() - wanted)
+
+    if excess(0) >= 0:
+        return 0
+    if excess(_MOST_PREFERENCE) <= 0:
+        return _MOST_PREFERENCE
+    return float(brentq(excess, 0, _MOST_PREFERENCE, xtol=0.01))
