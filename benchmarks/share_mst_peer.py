@@ -1,4 +1,4 @@
-"""OpenDP's MST at epsilon 1, run by share_formal.py in an environment with `opendp[mbi]`.
+"""OpenDP's MST at epsilon 1, for share_formal.py. It needs `opendp[mbi]` and pandas.
 
     python share_mst_peer.py IN.csv SCHEMA.json OUT.csv
 
@@ -13,8 +13,9 @@ import numpy as np
 import opendp.prelude as dp
 import polars as pl
 
-# What (1, 1e-8)-DP buys in zCDP, which is also what privkit spends.
-RHO = 0.0172
+# (1, 1e-8)-DP buys 0.0172 in zCDP, which privkit spends. At that value OpenDP 0.16 rounds its own
+# 14 selections to just over their budget and stops, so it gets a little more, at which it runs.
+RHO = 0.01735
 
 
 def main(source: str, schema: str, output: str) -> None:
@@ -27,13 +28,15 @@ def main(source: str, schema: str, output: str) -> None:
         if "range" in spec
     }
     context = dp.Context.compositor(
-        data=pl.read_csv(source).lazy(),
+        data=pl.read_csv(source).cast(dict.fromkeys(cuts, pl.Float64)).lazy(),
         privacy_unit=dp.unit_of(contributions=1),
         privacy_loss=dp.loss_of(rho=RHO),
     )
     query = context.query(rho=RHO).select(*columns)
     table = query.contingency_table(keys=keys, cuts=cuts, algorithm=dp.mbi.MST()).release()
-    table.synthesize().with_columns(pl.col(*cuts).round()).write_csv(output)
+    # With mbi 1.1, the default of "round" ties columns together: every wife gets a high income.
+    rows = table.synthesize(method="sample")
+    rows.with_columns(pl.col(*cuts).round()).write_csv(output)
 
 
 if __name__ == "__main__":

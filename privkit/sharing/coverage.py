@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,8 @@ from privkit.auditing.identifiers import identifier_columns
 from privkit.auditing.inputs import listed, require_column
 from privkit.errors import InputError, UsageError
 from privkit.formats import ReadOptions
-from privkit.formats.frames import TypeOptions
+from privkit.formats.options import TableKeywords, table_options
+from privkit.sharing.options import column_names
 from privkit.sharing.prototypes import find_prototypes
 from privkit.sharing.release import Release
 from privkit.sharing.tables import Source
@@ -40,10 +41,9 @@ def envelope(
     new: Any,
     *,
     target: Hashable | None = None,
-    ignore: Sequence[Hashable] = (),
+    ignore: str | Sequence[Hashable] = (),
     coverage: float = 0.99,
-    reading: ReadOptions | None = None,
-    types: TypeOptions | None = None,
+    **keywords: Unpack[TableKeywords],
 ) -> pd.DataFrame:
     """Flag the rows of `new` that a model trained on `release` should not be trusted with.
 
@@ -54,12 +54,14 @@ def envelope(
     """
     if not 0.5 <= coverage < 1:
         raise UsageError("--coverage must be at least 0.5 and below 1")
-    known = Source.of(
-        release.data if isinstance(release, Release) else release, "the release", None, types
-    )
+    reading, types = table_options(keywords)
+    rows = release.data if isinstance(release, Release) else release
+    known = Source.of(rows, "the release", ReadOptions(), types)
     like = list(known.spelling.columns.values())
-    fresh = Source.of(new, "the new table", reading, replace(types or TypeOptions(), like=like))
-    released = _data_columns(known.typed, [*ignore, *([] if target is None else [target])])
+    fresh = Source.of(new, "the new table", reading, replace(types, like=like))
+    released = _data_columns(
+        known.typed, [*column_names(ignore), *([] if target is None else [target])]
+    )
     aligned = align(released, fresh.typed)
     if absent := [name for name in released.columns if name not in aligned.names]:
         raise InputError(

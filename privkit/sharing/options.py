@@ -27,6 +27,7 @@ class Options:
     keep_text: Sequence[Hashable] = ()
     identifiers: Sequence[Hashable] = ()
     as_data: Sequence[Hashable] = ()
+    drop_columns: Sequence[Hashable] = ()
     drop_small_classes: bool = False
     method: Method = "prototypes"
     sensitive: Hashable | None = None
@@ -58,3 +59,8 @@ class Options:
         for message, found in faults.items():
             if found:
                 raise UsageError(message)
+
+
+def column_names(given: str | Sequence[Hashable]) -> list[Hashable]:
+    """One name may be given without a list."""
+    return [given] if isinstance(given, str) else list(given)

@@ -1,49 +1,68 @@
-"""A pool is an ordinary table to which several owners add what it does not cover yet."""
+"""A pool: an ordinary table to which owners add what it does not cover yet, and a label file.
 
+The label file holds the version, so that the table needs no column but the release's.
+"""
+
+import json
 import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from privkit.auditing import neighbours
-from privkit.auditing.columns import ORDERED, Flags, Integers, column_kind, fit_encoding
+from privkit.auditing.columns import ORDERED, column_kind
 from privkit.auditing.inputs import listed
-from privkit.errors import InputError
-from privkit.formats import locations, table_format
-from privkit.formats.frames import Spelling, TypeOptions, read_frame, spell_frame, write_frame
+from privkit.errors import InputError, UsageError
+from privkit.formats import atomic_output, locations, table_format
+from privkit.formats.frames import Spelling, read_frame, spell_frame, write_frame
 from privkit.formats.locations import Location
+from privkit.formats.options import TypeOptions
+from privkit.sharing.overlap import uncovered
 from privkit.sharing.report import Pooling
 from privkit.sharing.synthesis import Draft
 
-_MOST_REFERENCES = 8000
-_MOST_PROBES = 100_000
-_LEAST_PROBES = 5
+POOL_VERSION = 1
+_FORMAT = "privkit pool"
 
 
 @dataclass(frozen=True)
 class Pool:
-    """`frame` is None until the first owner adds to it. `stamp` changes whenever the file does."""
-
-    location: str
-    frame: pd.DataFrame | None = None
-    spelling: Spelling | None = None
-    stamp: str | None = None
+    path: Path
+    types: TypeOptions
 
     @staticmethod
-    def open(location: Location, columns: Sequence[Hashable], rules: TypeOptions | None) -> "Pool":
-        location = os.fspath(location)
-        table_format(location)
-        if (stamp := _stamp(location)) is None:
-            return Pool(location)
-        frame, spelling = read_frame(location, None, rules)
+    def at(location: Location, types: TypeOptions, *, adopt: bool = False) -> "Pool":
+        """The pool there, or one to be created. With `adopt`, any table there becomes one."""
+        name = os.fspath(location)
+        if not name or locations.is_stream(name) or locations.is_url(name):
+            raise UsageError(
+                "--into takes the path of a local table, which is locked while it is changed; "
+                "download a remote pool first"
+            )
+        table_format(name)
+        pool = Pool(Path(name).resolve(), types)
+        if pool.path.is_file() and not pool._label.exists() and not adopt:
+            raise InputError(
+                f"{name} is not a pool, since there is no {pool._label.name} beside it. Fetch "
+                "that file too, or give --force to make the table a pool"
+            )
+        return pool
+
+    def read(self, columns: Sequence[Hashable]) -> tuple[pd.DataFrame, Spelling] | None:
+        """The rows so far, if there are any. A pool that cannot take these columns is an error."""
+        if self._label.exists():
+            self._check_version()
+        if not self.path.exists():
+            return None
+        frame, spelling = read_frame(self.path, None, self.types)
         if unshared := sorted(set(frame.columns) ^ set(map(str, columns))):
             raise InputError(
                 f"the pool and the release must have the same columns, but only one has "
                 f"{listed(unshared)}"
             )
-        return Pool(location, frame, spelling, stamp)
+        return frame, spelling
 
     def add(
         self,
@@ -53,82 +72,57 @@ class Pool:
         spelling: Spelling,
         rng: np.random.Generator,
     ) -> tuple[Draft, Pooling]:
-        """Add what the pool lacks in the `compared` columns, and give back just that."""
-        joined = self._joined(draft.frame, spelling)
-        features = joined[[str(name) for name in compared]]
-        new = _uncovered(features, draft.groups, None if label is None else str(label), rng)
-        joined = joined[np.append(np.ones(len(joined) - len(new), dtype=bool), new)]
-        if new.any():
-            self._save(joined, spelling, rng)
+        """Add what the pool lacks in the `compared` columns, and give back just that.
+
+        Owners who add at the same time take turns, and each sees the others' rows.
+        """
+        from filelock import FileLock
+
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+            joined = draft.frame.rename(columns=str)
+            if pooled := self.read(list(joined)):
+                spellings = {str(name): how for name, how in spelling.columns.items()}
+                joined, spelling = _joined(*pooled, joined, Spelling(spellings)), pooled[1]
+            features = joined[[str(name) for name in compared]]
+            new = uncovered(features, draft.groups, None if label is None else str(label), rng)
+            joined = joined[np.append(np.ones(len(joined) - len(new), dtype=bool), new)]
+            if not self._label.exists():
+                with atomic_output(self._label) as file:
+                    file.write(json.dumps({"format": _FORMAT, "version": POOL_VERSION}).encode())
+            if new.any():
+                # The order must not show which owner added a row.
+                shuffled = joined.iloc[rng.permutation(len(joined))]
+                write_frame(shuffled, self.path, spelling, force=True)
         counts = len(np.unique(draft.groups)), len(np.unique(draft.groups[new])), len(joined)
         return Draft(draft.frame[new], draft.groups[new]), Pooling(*counts)
 
-    def _joined(self, rows: pd.DataFrame, spelling: Spelling) -> pd.DataFrame:
-        """The pool's rows and then these, under the pool's column names."""
-        if self.frame is None or self.spelling is None:
-            return rows.rename(columns=str)
-        names = {str(name): name for name in rows.columns}
-        columns = {
-            name: _stacked(cells, self.spelling, rows[names[str(name)]], spelling)
-            for name, cells in self.frame.items()
-        }
-        return pd.DataFrame(columns, copy=False)
+    @property
+    def _label(self) -> Path:
+        return self.path.with_name(f"{self.path.name}.pool")
 
-    def _save(self, rows: pd.DataFrame, spelling: Spelling, rng: np.random.Generator) -> None:
-        """Replace the file, in an order that does not show which owner added a row."""
-        if _stamp(self.location) != self.stamp:
-            raise InputError("someone else changed the pool meanwhile; run the command again")
-        shuffled = rows.iloc[rng.permutation(len(rows))]
-        write_frame(shuffled, self.location, self.spelling or spelling, force=True)
+    def _check_version(self) -> None:
+        try:
+            stored = json.loads(self._label.read_bytes())
+        except (ValueError, RecursionError):
+            stored = None
+        match stored:
+            case {"format": str(format), "version": int(version)} if format == _FORMAT:
+                if version > POOL_VERSION:
+                    raise InputError(f"the pool has format {version}: it needs a newer privkit")
+            case _:
+                raise InputError(f"{self._label} is not a pool's label")
 
 
-def _uncovered(
-    joined: pd.DataFrame, groups: Integers, label: Hashable | None, rng: np.random.Generator
-) -> Flags:
-    """Which of the last rows of `joined`, drawn from the prototypes `groups`, the rest lack.
-
-    A row is covered if a pooled row of its class is as near as its second nearest fellow row.
-    That compares densities, and so needs no distance to be chosen. A prototype is covered if most
-    of its rows are.
-    """
-    pooled = len(joined) - len(groups)
-    features = joined.drop(columns=[] if label is None else [label])
-    if features.shape[1] == 0:
-        features = joined
-    encoding = fit_encoding(features)
-    ranks = encoding.ranks(features)
-    gaps = np.asarray(np.isnan(ranks).any(axis=0))
-    classes = np.zeros(len(joined), dtype=np.intp)
-    if label is not None:
-        classes = pd.factorize(joined[label], use_na_sentinel=False)[0]
-
-    turn = np.arange(len(groups)) - np.searchsorted(groups, groups)
-    probed = turn < max(_LEAST_PROBES, _MOST_PROBES // (groups.max() + 1))
-    covered = np.zeros(len(groups), dtype=bool)
-    for code in np.intersect1d(classes[:pooled], classes[pooled:]):
-        theirs, ours = np.flatnonzero(classes[:pooled] == code), classes[pooled:] == code
-        # Thinning both sides alike keeps the ratio of their densities.
-        rate = min(1, _MOST_REFERENCES / max(len(theirs), ours.sum()))
-        fellow = ours & (rng.random(len(ours)) < rate)
-        asked = ours & probed
-        probes, fellows, others = (
-            neighbours.embed(encoding, rows, gaps)
-            for rows in (
-                ranks[pooled:][asked],
-                ranks[pooled:][fellow],
-                ranks[theirs[rng.random(len(theirs)) < rate]],
-            )
-        )
-        usual = np.full(len(probes), np.finfo(float).max)
-        if len(fellows) >= 3:
-            near = neighbours.nearest_few(probes, fellows, 3)
-            usual = np.where(fellow[asked], near[:, 2], near[:, 1])
-        covered[asked] = neighbours.nearest(probes, others) <= usual
-    return np.asarray(2 * np.bincount(groups, covered) <= np.bincount(groups, probed))[groups]
-
-
-def _stamp(location: str) -> str | None:
-    return locations.size_and_version(location)[1] if locations.exists(location) else None
+def _joined(
+    pooled: pd.DataFrame, pool_spelling: Spelling, added: pd.DataFrame, spelling: Spelling
+) -> pd.DataFrame:
+    """The pool's rows and then the added ones, in the pool's order of columns."""
+    columns = {
+        name: _stacked(cells, pool_spelling, added[name], spelling)
+        for name, cells in pooled.items()
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _stacked(

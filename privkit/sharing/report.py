@@ -1,11 +1,21 @@
 """What `share` did and what its check found. A report holds no one's value."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+import privkit
+from privkit.auditing.estimates import CONFIDENCE
+from privkit.auditing.membership import TESTS
+from privkit.auditing.verdict import Limits
 from privkit.errors import PrivacyError
+from privkit.formats import atomic_output
+from privkit.formats.locations import Location
+from privkit.formats.pages import render_page
 from privkit.sharing.rehearsal import Rehearsal
+
+FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -16,6 +26,13 @@ class Guarantee:
     epsilon: float
     delta: float
     rho: float | None = None
+
+    def __str__(self) -> str:
+        amount = f"epsilon {self.epsilon:g}" if self.rho is None else f"rho {self.rho:g}"
+        return (
+            f"Differentially private: {amount} and delta {self.delta:g}, "
+            f"charged to the budget {self.budget!r}."
+        )
 
 
 @dataclass(frozen=True)
@@ -47,19 +64,42 @@ class Report:
     def verdict(self) -> Literal["pass", "inconclusive", "fail", "private"]:
         return self.check.risk.verdict if self.check else "private"
 
+    @property
+    def making(self) -> list[str]:
+        """What was made, and what became of the columns that needed care."""
+        return [*self._making_lines(), *self.notes]
+
     def to_dict(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, **asdict(self)}
+        return {"format_version": FORMAT_VERSION, "verdict": self.verdict, **asdict(self)}
+
+    def to_html(self) -> str:
+        """One page to hand over with the release. It has no script and loads nothing."""
+        return render_page(
+            "privkit.sharing",
+            "report.html",
+            report=self,
+            style=render_page("privkit.auditing", "style.css"),
+            limits=Limits(),
+            confidence=CONFIDENCE,
+            version=privkit.__version__,
+            TESTS=TESTS,
+        )
+
+    def write(self, target: Location, *, force: bool = False) -> None:
+        """Write the page or JSON, as the name ends."""
+        from privkit.auditing.report import report_format
+
+        is_page = report_format(target) == "html"
+        text = self.to_html() if is_page else json.dumps(self.to_dict(), indent=2) + "\n"
+        with atomic_output(target, force=force) as file:
+            file.write(text.encode(errors="replace"))
 
     def __str__(self) -> str:
-        return "\n".join([*self._verdict_lines(), *self._making_lines(), *self.notes])
+        return "\n".join([*self._verdict_lines(), *self.making])
 
     def _verdict_lines(self) -> Iterator[str]:
-        if cost := self.guarantee:
-            amounts = f"epsilon {cost.epsilon:g}" if cost.rho is None else f"rho {cost.rho:g}"
-            yield (
-                f"Differentially private: {amounts} and delta {cost.delta:g}, "
-                f"charged to the budget {cost.budget!r}."
-            )
+        if self.guarantee:
+            yield str(self.guarantee)
         if not (check := self.check):
             return
         yield f"Check: {self.verdict}, on {check.splits} random splits of {check.rows:,} rows."

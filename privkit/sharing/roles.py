@@ -43,10 +43,12 @@ def assign_roles(frame: pd.DataFrame, options: Options, k: int) -> Roles:
         None if name is None else require_column(frame, name)
         for name in (options.target, options.unit)
     )
-    kept_text, declared, as_data = (
+    kept_text, declared, as_data, dropped = (
         [require_column(frame, name) for name in dict.fromkeys(names)]
-        for names in (options.keep_text, options.identifiers, options.as_data)
+        for names in (options.keep_text, options.identifiers, options.as_data, options.drop_columns)
     )
+    if clash := [name for name in dropped if name == target or name in kept_text]:
+        raise UsageError(f"the options both use and drop {listed(clash)}")
     declared += [] if unit is None or unit in declared else [unit]
     as_data += [] if target is None or target in as_data else [target]
     given = pd.Index([*kept_text, *declared, *as_data])
@@ -59,16 +61,19 @@ def assign_roles(frame: pd.DataFrame, options: Options, k: int) -> Roles:
     identifiers = dict.fromkeys(declared, "ID") | found
     if unit is None and not options.one_row_per_person:
         _refuse_repeats(frame, identifiers)
+    people = None if unit is None else _people(frame[unit])
+    # Only now, since a column that is dropped can still show that people repeat.
+    frame = frame.drop(columns=dropped)
+    identifiers = {name: label for name, label in identifiers.items() if name not in dropped}
     rest = [name for name in frame if name not in identifiers and name not in kept_text]
     left_out = [name for name in rest if name not in as_data and column_kind(frame[name]) == "text"]
     data = [name for name in rest if name not in left_out]
     if not data:
         raise InputError(
-            "every column holds identifiers or free text, so there is nothing to share; "
-            "`privkit scrub` is for text, and --as-data names a column that is neither"
+            "every column is dropped or holds identifiers or free text, so there is nothing "
+            "to share; `privkit scrub` is for text, and --as-data names a column of data"
         )
 
-    people = None if unit is None else _people(frame[unit])
     classify = target is not None and _holds_classes(frame[target], options, people, k)
     population = Population(frame[data], target, classify, people)
     _require_people(population, k)

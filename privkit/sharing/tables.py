@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from privkit.auditing.inputs import load
 from privkit.formats import ReadOptions
-from privkit.formats.frames import Spelling, TypeOptions, spell_frame
+from privkit.formats.frames import Spelling, spell_frame
+from privkit.formats.loading import load
+from privkit.formats.options import TypeOptions
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,8 @@ class Source:
     given: pd.DataFrame | None
 
     @staticmethod
-    def of(
-        data: Any, name: str, reading: ReadOptions | None, rules: TypeOptions | None
-    ) -> "Source":
-        typed, spelling = load(data, name, reading or ReadOptions(), rules or TypeOptions())
+    def of(data: Any, name: str, reading: ReadOptions, rules: TypeOptions) -> "Source":
+        typed, spelling = load(data, name, reading, rules)
         return Source(typed, spelling, data if isinstance(data, pd.DataFrame) else None)
 
     def plain(self) -> pd.DataFrame:

@@ -21,3 +21,9 @@ def loans(loans_path):
 @pytest.fixture(scope="session")
 def loans_release(loans):
     return privkit.share(loans, target="defaulted", seed=1)
+
+
+@pytest.fixture
+def seed_file(tmp_path):
+    (path := tmp_path / "seed").write_text("0\n")
+    return path

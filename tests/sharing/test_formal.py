@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binom
 
 import privkit
 from privkit.auditing.utility import predict
@@ -98,6 +99,38 @@ def test_the_noise_spends_no_more_than_was_charged_and_covers_each_person(monkey
     assert {bound for _, _, bound in seen} == {3}
 
 
+def test_neighbouring_tables_give_releases_that_are_hard_to_tell_apart():
+    """One person, with 30 rows of a kind that no one else has, is in one table and not the other.
+
+    Each event may be e times likelier with them. The test has under 1 false alarm in 2,000 at that
+    bound, and far fewer in fact. It must also catch a release that is not that private.
+    """
+    others = pd.DataFrame({"who": np.arange(40), "y": "a", "x": 0})
+    tables = others, pd.concat([others, pd.DataFrame({"who": -1, "y": "b", "x": [1e308] * 30})])
+    columns = {
+        "y": {"type": "category", "categories": ["a", "b"]},
+        "x": {"type": "number", "range": [0, 1], "decimals": 1},
+    }
+
+    def events(data, epsilon):
+        release = private(
+            data, epsilon, unit="who", schema={"columns": columns, "rows_per_person": 2}
+        )
+        assert len(release.report.notes) == 1
+        rows = release.data
+        return len(rows) > 41, (rows["y"] == "b").sum() > 1, (rows["x"] == 1).any(), len(rows) > 60
+
+    def is_within_e(epsilon, runs=40):
+        without, within = (
+            np.sum([events(data, epsilon) for _ in range(runs)], axis=0) for data in tables
+        )
+        # If an event is at most e times likelier, at most e / (1 + e) of its cases are on one side.
+        return binom.sf(within - 1, within + without, np.e / (1 + np.e)).min() > 1e-4
+
+    assert is_within_e(1)
+    assert not is_within_e(1000)
+
+
 @given(st.integers(0, 2**32), st.integers(0, 60))
 def test_one_row_moves_a_splits_score_by_less_than_one(seed, rows):
     rng = np.random.default_rng(seed)
@@ -107,23 +140,25 @@ def test_one_row_moves_a_splits_score_by_less_than_one(seed, rows):
     assert np.abs(change).max() < 1
 
 
-def test_the_command_charges_the_ledger_and_stops_when_it_is_spent(cli, loans_path):
-    privkit.Budget("loans", epsilon="1.5")
+def test_the_command_charges_the_ledger_and_stops_when_it_is_spent(cli, loans_path, tmp_path):
+    ledger = tmp_path / "other.sqlite"
+    budget = privkit.Budget("loans", epsilon="1.5", ledger=ledger)
     command = (
         *("share", loans_path, "--target", "defaulted", "--one-row-per-person", "--epsilon", 1),
-        *("--budget", "loans", "--schema", loans_path.with_name("loans.schema.yaml")),
+        *("--ledger", ledger, "--budget", "loans"),
+        *("--schema", loans_path.with_name("loans.schema.yaml")),
     )
     first, second = cli(*command), cli(*command)
     assert "name" not in pd.read_csv(io.StringIO(first.stdout))
     assert "epsilon 1 and delta 0" in first.stderr
     assert (second.exit_code, second.stdout) == (3, "")
-    assert privkit.Budget("loans").spent.epsilon == 1
+    assert budget.spent.epsilon == 1
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"seed": 0}, "--seed"),
+        ({"seed": 0}, "a seed"),
         ({"keep_text": "name"}, "--keep-text"),
         ({"one_row_per_person": False}, "--unit"),
         ({"schema": None}, "--schema"),

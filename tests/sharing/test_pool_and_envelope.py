@@ -1,10 +1,18 @@
 import io
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Barrier
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import privkit
+from privkit.formats.frames import Spelling
+from privkit.formats.options import TypeOptions
+from privkit.sharing.pooling import Pool
+from privkit.sharing.synthesis import Draft
 
 
 def owner(seed, low, rows=1000):
@@ -13,13 +21,13 @@ def owner(seed, low, rows=1000):
     return pd.DataFrame({"x": x, "kind": rng.choice(["a", "b"], rows)})
 
 
-def test_a_pool_takes_only_what_it_lacks(cli, tmp_path):
+def test_a_pool_takes_only_what_it_lacks(cli, seed_file, tmp_path):
     pool = tmp_path / "pool.csv"
     assert privkit.share(owner(0, 0), into=pool, seed=0).report.pooling.pool_rows == 1000
     first = pd.read_csv(pool)
 
     both = pd.concat([owner(1, 0, 500), owner(2, 100, 500)])[["kind", "x"]]
-    result = cli("share", "--into", pool, "--seed", 0, stdin=both.to_csv(index=False))
+    result = cli("share", "--into", pool, "--seed-file", seed_file, stdin=both.to_csv(index=False))
 
     assert (result.exit_code, result.stdout) == (0, "")
     grown = pd.read_csv(pool)
@@ -32,8 +40,53 @@ def test_a_pool_takes_only_what_it_lacks(cli, tmp_path):
 def test_a_pool_with_other_columns_is_left_alone(tmp_path):
     (pool := tmp_path / "pool.csv").write_text("x,z\n1,2\n")
     with pytest.raises(privkit.InputError, match="'kind', 'z'"):
-        privkit.share(owner(0, 0), into=pool)
+        privkit.share(owner(0, 0), into=pool, force=True)
     assert pool.read_text() == "x,z\n1,2\n"
+
+
+def add(pool, rows, label=None):
+    """Offer rows as one prototype, without the slow check."""
+    draft = Draft(rows, np.zeros(len(rows), dtype=int))
+    rng = np.random.default_rng(0)
+    return Pool.at(pool, TypeOptions()).add(draft, list(rows), label, Spelling(), rng)[1]
+
+
+@pytest.fixture
+def stored_pool(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("pool_v1"), tmp_path / "pool") / "pool.csv"
+
+
+def test_a_stored_pool_opens_and_a_newer_one_is_refused(stored_pool):
+    assert add(stored_pool, owner(0, 100, 10)).pool_rows == 14
+    before, label = stored_pool.read_bytes(), stored_pool.with_suffix(".csv.pool")
+    label.write_text(label.read_text().replace("1", "2"))
+    with pytest.raises(privkit.InputError, match="format 2: it needs a newer privkit"):
+        privkit.share(owner(0, 0), into=stored_pool, force=True)
+    assert stored_pool.read_bytes() == before
+
+
+def test_a_table_that_is_no_pool_is_left_alone(stored_pool):
+    stored_pool.with_suffix(".csv.pool").unlink()
+    with pytest.raises(privkit.InputError, match=r"not a pool.*pool\.csv\.pool.*--force"):
+        privkit.share(owner(0, 0), into=stored_pool)
+
+
+def test_owners_who_add_at_once_lose_nothing(tmp_path):
+    pool, together = tmp_path / "pool.csv", Barrier(4)
+
+    def take_turn(number):
+        together.wait()
+        return add(pool, pd.DataFrame({"x": 1000 * number + np.arange(50)})).pool_rows
+
+    with ThreadPoolExecutor(4) as owners:
+        assert sorted(owners.map(take_turn, range(4))) == [50, 100, 150, 200]
+    assert pd.read_csv(pool)["x"].nunique() == 200
+
+
+def test_a_class_that_the_pool_lacks_is_added_where_it_has_others(tmp_path):
+    pool, rows = tmp_path / "pool.csv", owner(0, 0, 100)
+    offers = [add(pool, rows.assign(y=y), "y").added for y in ("no", "no", "yes")]
+    assert offers == [1, 0, 1]
 
 
 def test_few_real_rows_are_outside_their_release(loans, loans_release):

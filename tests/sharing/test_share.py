@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -53,8 +54,10 @@ def test_rows_are_shuffled_and_fresh_unless_seeded():
 def test_the_command_writes_in_the_inputs_spelling(cli, tmp_path):
     table = small().assign(x=lambda rows: rows["x"].map("{},50".format))
     table.to_csv(source := tmp_path / "in.csv", sep=";", index=False)
-    output, report = tmp_path / "out.csv", tmp_path / "report.json"
-    result = cli("share", source, "--target", "Y", "-o", output, "--rows", 300, "--report", report)
+    output, report, page = (tmp_path / name for name in ("out.csv", "report.json", "report.html"))
+    options = "--target", "Y", "--rows", 300, "--report", report, "--report", page
+    result = cli("share", source, "-o", output, *options)
+    assert "Pass: rehearsals" in page.read_text()
     assert result.exit_code == 0
     assert "Check: pass" in result.stderr
     rows = pd.read_csv(output, sep=";")
@@ -62,6 +65,23 @@ def test_the_command_writes_in_the_inputs_spelling(cli, tmp_path):
     assert set(rows["x"]) <= set(table["x"])
     assert "--force" in cli("share", source, "-o", output).stderr
     assert "never replaced" in cli("share", source, "-o", source, "--force").stderr
+
+
+def test_a_seed_file_repeats_a_run(cli, tmp_path):
+    cli("keygen", seed := tmp_path / "seed")
+    table = small().assign(z=0).to_csv(index=False)
+    command = "share", "--seed-file", seed, "--drop-column", "z", "-q"
+    first, again = cli(*command, stdin=table), cli(*command, stdin=table)
+    assert first.stdout.startswith("x,y\n")
+    assert (first.stdout, first.stderr) == (again.stdout, "")
+    seed.write_text("\n")
+    assert "is empty" in cli(*command, stdin=table).stderr
+
+
+def test_the_page_shows_column_names_as_text(loans_release):
+    report = replace(loans_release.report, notes=("Left out: '<script>'.",))
+    assert "&lt;script&gt;" in report.to_html()
+    assert "<script>" not in report.to_html()
 
 
 def test_a_failed_check_doubles_k_twice_and_gives_nothing():
@@ -73,9 +93,12 @@ def test_a_failed_check_doubles_k_twice_and_gives_nothing():
     assert (refusal.value.report.k, refusal.value.report.verdict) == (20, "fail")
 
 
-def test_lace_fails_the_check_and_is_written_only_at_the_callers_risk(cli, loans, tmp_path):
+def test_lace_fails_the_check_and_is_written_only_at_the_callers_risk(
+    cli, loans, seed_file, tmp_path
+):
     loans[["age", "income", "amount", "job", "defaulted"]].to_csv(tmp_path / "in.csv", index=False)
-    command = "share", tmp_path / "in.csv", "--target", "defaulted", "--method", "lace", "--seed", 0
+    command = "share", tmp_path / "in.csv", "--target", "defaulted", "--method", "lace"
+    command += "--seed-file", seed_file
     refused = cli(*command, "-o", tmp_path / "out.csv")
     assert refused.exit_code == 3
     assert not (tmp_path / "out.csv").exists()
@@ -89,6 +112,8 @@ def test_repeated_people_need_a_unit():
     table = small().assign(customer_id=np.arange(1000) % 400)
     with pytest.raises(privkit.UsageError, match=r"--unit.*--one-row-per-person"):
         privkit.share(table)
+    with pytest.raises(privkit.UsageError, match="'customer_id' repeat"):
+        privkit.share(table, drop_columns="customer_id")
     release = privkit.share(table, unit="customer_id", seed=0)
     assert not release.data["customer_id"].isin(table["customer_id"]).any()
     with pytest.raises(privkit.InputError, match="there are 30 people"):
@@ -142,6 +167,8 @@ def test_zoned_times_durations_and_python_dates_come_back_as_given():
         ({"target": "y", "unit": "y"}, "two parts"),
         ({"target": "y", "task": "regression"}, "numbers or dates"),
         ({"keep_text": "x"}, "holds none"),
+        ({"target": "y", "drop_columns": "y"}, "both use and drop"),
+        ({"into": "memory://pool.csv"}, "local table"),
         ({"budget": "b"}, "--epsilon"),
     ],
 )

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 import privkit
-from privkit_cli.options import force_option, reading_options
-from privkit_cli.type_options import type_options
+from privkit_cli.options import columns_option, force_option, quiet_option, table_options
 
 
 @click.command()
@@ -14,7 +13,7 @@ from privkit_cli.type_options import type_options
 @click.argument("new")
 @click.option("-o", "--output", metavar="OUT", help="Where to write; the name gives the format.")
 @click.option("--target", metavar="COLUMN", help="The release's target, which is not compared.")
-@click.option("--ignore", metavar="COLUMN", multiple=True, help="Nor is this column. Repeatable.")
+@columns_option("--ignore", "ignore", "Do not compare this column.")
 @click.option(
     "--coverage",
     type=float,
@@ -23,9 +22,11 @@ from privkit_cli.type_options import type_options
     help="The share of rows like the release's that count as near it.",
 )
 @force_option
-@reading_options
-@type_options
-def envelope(release: str, new: str, output: str | None, force: bool, **options: Any) -> None:
+@quiet_option
+@table_options
+def envelope(
+    release: str, new: str, output: str | None, force: bool, quiet: bool, **options: Any
+) -> None:
     """Flag the rows of NEW that lie outside what RELEASE covers.
 
     A model trained on the release should not be trusted with them. Writes a line for each row of
@@ -44,4 +45,5 @@ def envelope(release: str, new: str, output: str | None, force: bool, **options:
     write_frame(flags, output, force=force)
     outside = flags["outside"]
     summary = f"{outside.sum():,} of {len(flags):,} rows ({outside.mean():.1%}) are outside."
-    click.echo(summary, err=True)
+    if not quiet:
+        click.echo(summary, err=True)

@@ -1,22 +1,33 @@
 """privkit share"""
 
-import json
+from pathlib import Path
 from typing import Any
 
 import click
 
 import privkit
-from privkit_cli.options import Decorator, force_option, reading_options
-from privkit_cli.type_options import type_options
+from privkit_cli.options import (
+    columns_option,
+    drop_column_option,
+    force_option,
+    ledger_option,
+    quiet_option,
+    table_options,
+)
 
-
-def _columns(flag: str, name: str, meaning: str) -> Decorator:
-    return click.option(flag, name, metavar="COLUMN", multiple=True, help=f"{meaning} Repeatable.")
+_SEED_BYTES = 4096
 
 
 @click.command()
 @click.argument("source", metavar="IN", default="-")
 @click.option("-o", "--output", metavar="OUT", help="Where to write; the name gives the format.")
+@click.option(
+    "--report",
+    "reports",
+    metavar="FILE",
+    multiple=True,
+    help="Write the check's findings: a .html page to hand over, or .json. Repeatable.",
+)
 @click.option("--target", metavar="COLUMN", help="What models will be trained to predict.")
 @click.option(
     "--task",
@@ -28,14 +39,20 @@ def _columns(flag: str, name: str, meaning: str) -> Decorator:
 @click.option("--prototypes-only", is_flag=True, help="Write one typical row for each prototype.")
 @click.option("--unit", metavar="COLUMN", help="What tells people apart, if they have many rows.")
 @click.option("--one-row-per-person", is_flag=True, help="Every row is a different person.")
-@_columns("--keep-text", "keep_text", "Keep this free text, scrubbed and no more.")
-@_columns("--identifier", "identifiers", "Replace this column by fakes too.")
-@_columns("--as-data", "as_data", "Treat this as data, though it looks like an identifier.")
+@columns_option("--keep-text", "keep_text", "Keep this free text, scrubbed and no more.")
+@columns_option("--identifier", "identifiers", "Replace this column by fakes too.")
+@columns_option("--as-data", "as_data", "Treat this as data, though it looks like an identifier.")
+@drop_column_option
 @click.option("--drop-small-classes", is_flag=True, help="Leave out classes of under k people.")
-@click.option("--seed", type=int, metavar="N", help="Repeat a run, for tests. Keep it secret.")
-@click.option("--into", metavar="POOL", help="Add to this table what it does not cover yet.")
+@click.option(
+    "--seed-file",
+    metavar="FILE",
+    help="Repeat a run, by the secret in this file. `privkit keygen FILE` makes one.",
+)
+@click.option("--into", metavar="POOL", help="Add to this pool of rows what it does not cover yet.")
 @click.option("--epsilon", metavar="E", help="Be differentially private, at this cost.")
 @click.option("--budget", metavar="NAME", help="The budget that --epsilon is charged to.")
+@ledger_option
 @click.option("--schema", metavar="FILE", help="The columns and their types, for --epsilon.")
 @click.option(
     "--method",
@@ -45,38 +62,60 @@ def _columns(flag: str, name: str, meaning: str) -> Decorator:
 )
 @click.option("--sensitive", metavar="COLUMN", help="The column that lace's IPR is reported for.")
 @click.option("--accept-risk", is_flag=True, help="Write lace's rows even if they fail the check.")
-@click.option("--report", "report_path", metavar="FILE", help="Write the report as JSON too.")
 @force_option
-@reading_options
-@type_options
+@quiet_option
+@table_options
 def share(
-    source: str, output: str | None, report_path: str | None, force: bool, **options: Any
+    source: str,
+    output: str | None,
+    reports: tuple[str, ...],
+    seed_file: str | None,
+    force: bool,
+    quiet: bool,
+    **options: Any,
 ) -> None:
     """Make a stand-in for a training table, and check it before it is written.
 
     New rows are dealt from prototypes of at least k people, and mutated. Identifiers become
-    fakes, and free text is left out. If the check does not pass, nothing is written and the exit
-    status is 3.
+    fakes, and free text is left out. The check runs `audit`'s membership tests on many random
+    splits, so it needs no holdout. If it does not pass, nothing is written and the exit status
+    is 3.
 
     \b
-    privkit share loans.csv --target defaulted -o shared.csv
+    privkit share loans.csv --target defaulted -o shared.csv --report report.html
     privkit share loans.csv --target defaulted --into pool.csv
     privkit share loans.csv --target defaulted -o private.csv --one-row-per-person \\
         --epsilon 1 --budget loans --schema loans.schema.yaml
     """
-    from privkit.formats import atomic_output, check_output, locations, table_format
+    from privkit.auditing.report import report_format
+    from privkit.formats import check_output, locations, table_format
 
-    written = [path for path in (output, report_path, options["into"]) if path]
+    written = [path for path in (output, *reports, options["into"]) if path]
     if len({locations.absolute(path) for path in written}) < len(written):
         raise privkit.UsageError("-o, --report and --into need different files")
     table_format(output)
-    for path in (output, report_path):
-        check_output(path, force=force, inputs=[source, options["schema"]])
+    for path in reports:
+        report_format(path)
+        if locations.is_stream(path) and not output and not options["into"]:
+            raise privkit.UsageError("the rows go to standard output; give --report a file")
+    inputs = [source, options["schema"], options["ledger"], seed_file]
+    for target in (output, *reports):
+        check_output(target, force=force, inputs=inputs)
 
-    release = privkit.share(source, **options)
+    seed = None if seed_file is None else _seed(Path(seed_file))
+    release = privkit.share(source, seed=seed, force=force, **options)
     if output or not options["into"]:
         release.write(output, force=force)
-    if report_path:
-        with atomic_output(report_path, force=force) as file:
-            file.write(json.dumps(release.report.to_dict(), indent=2).encode() + b"\n")
-    click.echo(str(release.report), err=True)
+    for path in reports:
+        release.report.write(path, force=force)
+    if not quiet:
+        click.echo(str(release.report), err=True)
+
+
+def _seed(path: Path) -> int:
+    """A whole number is the seed that Python's `seed=` would take. Any other secret serves too."""
+    with path.open("rb") as file:
+        secret = file.read(_SEED_BYTES).strip()
+    if not secret:
+        raise privkit.InputError(f"{path}: the seed file is empty")
+    return int(secret) if secret.isdigit() else int.from_bytes(secret)

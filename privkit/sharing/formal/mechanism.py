@@ -13,8 +13,8 @@ import pandas as pd
 
 from privkit.auditing.columns import Floats, Integers
 from privkit.formats import ReadOptions
-from privkit.formats.frames import TypeOptions
-from privkit.sharing.dealing import allot
+from privkit.formats.options import TypeOptions
+from privkit.sharing.dealing import allot, turns
 from privkit.sharing.formal.domains import Domain, private_domains
 from privkit.sharing.formal.loading import read_rows
 from privkit.sharing.formal.plan import Plan
@@ -37,11 +37,11 @@ _GAUSSIAN_COLUMNS = 10
 def private_draft(
     data: Any,
     plan: Plan,
-    reading: ReadOptions | None,
-    types: TypeOptions | None,
+    reading: ReadOptions,
+    types: TypeOptions,
     rng: np.random.Generator,
 ) -> tuple[Draft, Report]:
-    table = read_rows(data, plan, reading, types or TypeOptions())
+    table = read_rows(data, plan, reading, types)
     allowance, guarantee = _charge(plan)
     cap = 1
     if table.people is not None:
@@ -64,7 +64,9 @@ def private_draft(
     draft = _draw(summaries, domains, plan, rng)
     notes = [note for domain in domains if (note := domain.note)]
     if plan.unit is not None:
-        notes.append(f"At most {cap:,} of each person's rows were used.")
+        notes.append(
+            f"At most {cap:,} of each person's rows were used, and none without a {plan.unit!r}."
+        )
     prototypes = len(np.unique(draft.groups))
     report = Report("private", 0, prototypes=prototypes, guarantee=guarantee, notes=tuple(notes))
     return draft, report
@@ -89,8 +91,7 @@ def _charge(plan: Plan) -> tuple[Allowance, Guarantee]:
 def _within_cap(people: Integers, cap: int) -> Integers:
     """At most `cap` rows of each person, chosen at random from their own."""
     order = np.lexsort((np.random.default_rng().random(len(people)), people))
-    turn = np.arange(len(people)) - np.searchsorted(people[order], people[order])
-    return order[turn < cap]
+    return order[turns(people[order]) < cap]
 
 
 def _depth(

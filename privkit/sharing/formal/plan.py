@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from privkit.auditing.columns import MAX_NUMERIC_CLASSES
 from privkit.errors import UsageError
 from privkit.formats.frames import Spelling, column_named
+from privkit.formats.locations import Location
 from privkit.formats.spelling import ColumnSpelling, DateSpelling
 from privkit.sharing.formal.schema import Field, Schema, SchemaSource, read_schema
 from privkit.sharing.options import Options
@@ -46,16 +47,21 @@ class Plan:
 
 
 def plan_release(
-    options: Options, epsilon: Amount, budget: Budget | str | None, schema: SchemaSource | None
+    options: Options,
+    epsilon: Amount,
+    budget: Budget | str | None,
+    ledger: Location | None,
+    schema: SchemaSource | None,
 ) -> Plan:
     refusals = {
-        "--seed: whoever knew it could take the noise off again": options.seed is not None,
+        "a seed: noise that can be repeated protects no one": options.seed is not None,
         "--keep-text: scrubbing gives no such guarantee": options.keep_text,
         "--method lace: it releases real rows": options.method == "lace",
         "--k or --drop-small-classes: noise takes the place of a least size": options.k
         or options.drop_small_classes,
-        "--identifier or --as-data: the schema lists the columns to share": options.identifiers
-        or options.as_data,
+        "--identifier, --as-data or --drop-column: the schema lists the columns to share": (
+            options.identifiers or options.as_data or options.drop_columns
+        ),
     }
     for reason, given in refusals.items():
         if given:
@@ -82,7 +88,10 @@ def plan_release(
         if len(declared.fields[target].categories or ()) > MAX_CLASSES:
             raise UsageError(f"with --epsilon a target can have at most {MAX_CLASSES} classes")
 
-    budget = budget if isinstance(budget, Budget) else Budget(budget)
+    if not isinstance(budget, Budget):
+        budget = Budget(budget, ledger=ledger)
+    elif ledger is not None:
+        raise UsageError("a Budget has its own ledger; give ledger= only with a budget's name")
     plan = Plan(declared, options, target, classify, unit, budget, epsilon)
     if plan.undeclared and not budget.delta:
         raise UsageError(

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import yaml
 
-from privkit.errors import InputError
+from privkit.errors import InputError, UsageError
 from privkit.formats import cells
+from privkit.scrubbing.policy_file import read_yaml
 from privkit.sharing.options import MOST_ROWS
 
 SchemaSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -63,7 +63,7 @@ def read_schema(source: SchemaSource) -> Schema:
     given = source if isinstance(source, Mapping) else _parse(Path(source))
     _require_keys(given, ("version", "columns", "rows", "rows_per_person"), "the schema")
     if (_whole(given, "version", 1, MOST_ROWS) or VERSION) > VERSION:
-        raise InputError(f"the schema's version is newer than {VERSION}; upgrade privkit")
+        raise InputError(f"the schema's version is above {VERSION}: it needs a newer privkit")
     columns = given.get("columns")
     if not isinstance(columns, Mapping) or not columns:
         raise InputError("the schema needs `columns`, which maps each column's name to its type")
@@ -78,12 +78,9 @@ def _parse(path: Path) -> Any:
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is over 1 MB, which no schema needs")
     try:
-        # This loader leaves every scalar a string, so that categories such as no and 01 stay so.
-        return yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f", line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path}{place}: this is not YAML or JSON") from None
+        return read_yaml(path)
+    except UsageError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _require_keys(given: Any, allowed: tuple[str, ...], place: str) -> None:
