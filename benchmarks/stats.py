@@ -4,7 +4,7 @@
     python benchmarks/stats.py accuracy --peer PYTHON --data FOLDER
 
 PYTHON belongs to an environment with `opendp[polars]`. FOLDER holds cdnow.csv.gz, pums.csv (1,000
-rows) and adult.csv.gz. Both tools get the same declared keys.
+rows) and adult.csv.gz. Both tools get the same declared keys. Without --peer, only privkit runs.
 """
 
 import argparse
@@ -71,7 +71,7 @@ def seconds(frame: pd.DataFrame, query: dict[str, Any]) -> float:
     return time.perf_counter() - start
 
 
-def speed(peer: str) -> None:
+def speed(peer: str | None) -> None:
     """The better of two runs, from a table in memory to the answer, privkit's loading included."""
     statistics = ["count", "sum", "mean"]
     print("| rows | keys, ids | privkit s | no limits s | OpenDP s | times faster | command s |")
@@ -89,7 +89,7 @@ def speed(peer: str) -> None:
                 f"{given:.3f}",
                 f"{chosen:.3f}",
             ]
-            if rows < 10**7:
+            if peer and rows < 10**7:
                 done = run_peer(peer, frame, statistics=statistics, timed=True, runs=2, **GUESSED)
                 theirs = min(done["seconds"])
                 cells += [f"{theirs:.2f}", f"{theirs / given:.1f}", f"{command_seconds(frame):.2f}"]
@@ -118,7 +118,7 @@ def peer_answers(peer: str, frame: pd.DataFrame, name: str, limits: dict[str, An
     return np.array([run[name] for run in done["answers"]], dtype=float).reshape(-1, len(keys))
 
 
-def accuracy(peer: str, data: Path, runs: int) -> None:
+def accuracy(peer: str | None, data: Path, runs: int) -> None:
     """RMSE against the raw answer, so clipping counts. Each statistic is a query of its own."""
     every = ["count", "sum", "mean", "median"]
     cases = [
@@ -155,7 +155,7 @@ def accuracy(peer: str, data: Path, runs: int) -> None:
         table = private(frame)
         for name in statistics:
             truth = frame.groupby("key")["x"].agg(name)
-            errors = [error(peer_answers(peer, frame, name, limits), truth)]
+            errors = [error(peer_answers(peer, frame, name, limits), truth) if peer else ""]
             count = runs * (3 if len(frame) <= 1000 else 1) // (3 if name == "median" else 1)
             for given in (limits, {}):
                 query = query_for(frame, [name], given)
@@ -166,7 +166,7 @@ def accuracy(peer: str, data: Path, runs: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["speed", "accuracy"])
-    parser.add_argument("--peer", required=True)
+    parser.add_argument("--peer")
     parser.add_argument("--data", type=Path)
     parser.add_argument("--runs", type=int, default=300)
     options = parser.parse_args()

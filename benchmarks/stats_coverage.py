@@ -1,9 +1,9 @@
-"""How often the 95% intervals cover the clipped answer, and the raw one, at epsilon 1.
+"""How often the 95% bars cover the raw answer, and their noise part the clipped one, at epsilon 1.
 
     python benchmarks/stats_coverage.py FOLDER
 
-FOLDER holds cdnow.csv.gz and pums.csv. The clipped answer is worked out here, apart from privkit's
-code, from the limits that each run reports.
+FOLDER holds cdnow.csv.gz, pums.csv, insurance.csv and bank.csv. The clipped answer is worked out
+here, apart from privkit's code, from the limits that each run reports.
 """
 
 import argparse
@@ -46,6 +46,19 @@ class Exact:
         ]
 
 
+def limits_of(answer: pd.DataFrame) -> dict[str, Any]:
+    return next(iter(answer.attrs["limits"].values()), {})
+
+
+def judged(answer: pd.DataFrame, raw: np.ndarray, clipped: np.ndarray) -> np.ndarray:
+    """The table's four columns, for each group."""
+    low, high, start, end = answer[["low", "high", "noise_low", "noise_high"]].to_numpy().T
+    with np.errstate(invalid="ignore"):
+        wider = np.nan_to_num((high - low) / (end - start), nan=1)
+    noise = [(start <= truth) & (truth <= end) for truth in (raw, clipped)]
+    return np.array([(low <= raw) & (raw <= high), *noise, wider])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -53,24 +66,34 @@ def main() -> None:
     options = parser.parse_args()
     every = ["count", "sum", "mean", "variance", "median"]
     income = one_row(options.data, "pums.csv", "sex", "income")
+    charges = one_row(options.data, "insurance.csv", "smoker", "charges")
+    calls = one_row(options.data, "bank.csv", "job", "duration")
     cases = [
         ("CDNOW by month, no limits given", cdnow(options.data), {}, every),
         ("amounts rise with activity, no limits given", generated(20_000, 3, rise=0.5), {}, every),
+        ("100 people, no limits given", generated(1000, 2), {}, every[:3]),
         ("PUMS income by sex, bounds given", income, {"bounds": (0, 500_000)}, every),
+        ("PUMS income by sex, no limits given", income, {}, every[1:]),
+        ("insurance charges by smoker, no limits given", charges, {}, every[1:]),
+        ("bank calls by job, no limits given", calls, {}, every[1:]),
     ]
-    print("| table | statistic | covers clipped | covers raw |\n| --- | --- | --- | --- |")
+    print(
+        "| table | statistic | bar covers raw | noise covers raw | noise covers clipped | wider |"
+    )
+    print("| --- " * 6 + "|")
     for title, frame, given, statistics in cases:
         table, exact = private(frame), Exact(frame)
         for name in statistics:
-            query, raw, covered = query_for(frame, [name], given), exact.answer(name, {}), []
-            for _ in range(options.runs):
-                answer = table.query(query)
-                limits = given | next(iter(answer.attrs["limits"].values()), {})
-                truths = np.array([exact.answer(name, limits), raw])
-                low, high = answer["low"].to_numpy(), answer["high"].to_numpy()
-                covered.append(((low <= truths) & (truths <= high)).mean(axis=1))
-            clipped, unclipped = np.mean(covered, axis=0)
-            print(f"| {title} | {name} | {clipped:.1%} | {unclipped:.1%} |", flush=True)
+            query, raw = query_for(frame, [name], given), exact.answer(name, {})
+            answers = (table.query(query) for _ in range(options.runs))
+            runs = [
+                judged(answer, raw, exact.answer(name, given | limits_of(answer)))
+                for answer in answers
+                if answer["value"].notna().all()
+            ]
+            *covered, wider = np.hstack(runs)
+            cells = [*(f"{each.mean():.1%}" for each in covered), f"{np.median(wider):.1f}x"]
+            print(f"| {title} | {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

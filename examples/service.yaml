@@ -15,12 +15,14 @@ tokens:
 
 budgets:
   purchases: {epsilon: 10, delta: 1.0e-6}
+  loans: {epsilon: 3}   # for private share jobs
 
 tables:
   purchases:
     path: purchases.csv
     unit: customer
     columns: [region, month, product, amount]
+    types: {month: date}
     budget: purchases
 
 limits:

@@ -1,7 +1,6 @@
 """Options that mean the same in several commands."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import click
@@ -84,18 +83,3 @@ table_options = combined(
     missing_option,
     categorical_option,
 )
-
-
-def reading_options(command: Command) -> Command:
-    """Add the options of a command that reads one table, and pass them as `reading`."""
-
-    @file_options
-    @sheet_option
-    @wraps(command)
-    def with_reading(*arguments: Any, input_format: str | None, **options: Any) -> Any:
-        from privkit.formats import ReadOptions
-
-        given = {name: options.pop(name) for name in ("encoding", "delimiter", "header", "sheet")}
-        return command(*arguments, reading=ReadOptions(format=input_format, **given), **options)
-
-    return with_reading

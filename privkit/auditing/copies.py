@@ -34,12 +34,11 @@ class Tally:
         return Tally(*(int(group.sum()) for group in groups))
 
     def could_hide(self, share: float) -> bool:
-        """Whether members were copied more than held-out rows, and possibly by this share."""
+        """Whether the interval lets members be copied more than held-out rows by this share."""
         seen = rate(self.members_copied, self.members)
         expected = rate(self.holdout_copied, self.holdout)
-        excess = seen.value - expected.value
         margin = hypot(seen.high - seen.value, expected.value - expected.low)
-        return excess > 0 and excess + margin > share
+        return seen.value - expected.value + margin > share
 
 
 @dataclass(frozen=True)

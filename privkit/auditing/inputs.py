@@ -13,7 +13,6 @@ from privkit.auditing.options import Options
 from privkit.auditing.verdict import Finding
 from privkit.errors import InputError, UsageError
 from privkit.formats.frames import column_named
-from privkit.formats.loading import load as load
 
 
 def require_column(frame: pd.DataFrame, wanted: Hashable) -> Hashable:

@@ -25,6 +25,9 @@ _MIN_ROWS = 10
 _ENOUGH_ROWS = 500
 _MAX_SECRETS = 20
 _NOTABLE_RISK = 0.1
+_SHARE_REPORT = (
+    "If `privkit share` made the release, its --report gives these tests over many splits."
+)
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,8 @@ def measure_table_risk(
         assessment = _decoded(members, holdout, release, options, remarks) or assessment
     remarks.findings += _with_doubted_copies(assessment, trial, options.limits)
     membership = assessment.membership
+    if assessment.verdict == "inconclusive":
+        remarks.cautions.append(_SHARE_REPORT)
     if membership.members < len(members) or membership.holdout < len(holdout):
         remarks.notes.append(
             f"Membership and near copies were tested on a random sample of {membership.members:,} "
@@ -97,13 +102,16 @@ def measure_table_risk(
 
 def _with_doubted_copies(assessment: Assessment, trial: Trial, limits: Limits) -> Iterator[Finding]:
     """In one small split whose rows repeat by chance, a few copies can pass for that chance."""
-    is_small = min(assessment.membership.members, assessment.membership.holdout) < _ENOUGH_ROWS
-    share = max(limits.caught, limits.extra_copies)
-    in_doubt = is_small and trial.exact.could_hide(share) and trial.exact_unusual.could_hide(share)
+    copies, share = assessment.copies, max(limits.caught, limits.extra_copies)
+    in_doubt = (
+        min(assessment.membership.members, assessment.membership.holdout) < _ENOUGH_ROWS
+        and copies.members.value > copies.holdout.value
+        and all(tally.could_hide(share) for tally in (trial.exact, trial.exact_unusual))
+    )
     for finding in assessment.findings:
         if in_doubt and (finding.check, finding.verdict) == ("copies", "pass"):
             reason = (
-                f"More rows are needed to tell: the release repeats {assessment.copies.rows:,} "
+                f"More rows are needed to tell: the release repeats {copies.rows:,} "
                 f"one-of-a-kind real rows, which could be chance or a leak of {share:.0%} of them."
             )
             finding = Finding("copies", "inconclusive", reason)
@@ -125,6 +133,7 @@ def _without_holdout(
         "a leak cannot be told from chance."
     )
     remarks.findings.append(Finding("membership", "inconclusive", reason))
+    remarks.cautions.append(_SHARE_REPORT)
     if copies.rows:
         remarks.cautions.append(
             f"The release repeats {copies.rows:,} one-of-a-kind real rows "

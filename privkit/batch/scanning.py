@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from privkit.batch import engine
@@ -11,7 +11,7 @@ from privkit.batch.inputs import Paths
 from privkit.batch.listing import EXAMINED
 from privkit.batch.summary import Counts
 from privkit.batch.tasks import PlannedFile
-from privkit.scrubbing import policy_text
+from privkit.scrubbing import Policy, load_policy, policy_rules, policy_text
 
 REPORT_VERSION = 1
 
@@ -47,7 +47,7 @@ class ScanReport:
     unread: tuple[str, ...]
     labels: dict[str, int]
     sample: int | None
-    policy: dict[str, Any]
+    policy: Policy = field(repr=False)
 
     @property
     def is_clean(self) -> bool:
@@ -71,7 +71,10 @@ class ScanReport:
                 kinds[column.name].add(column.holds)
         rules = {name: held.pop() for name, held in kinds.items() if len(held) == 1}
         rules = {name: label for name, label in rules.items() if label and "*" not in name}
-        return policy_text({**self.policy, "columns": rules | self.policy.get("columns", {})})
+        usual = policy_rules(load_policy(self.policy.extends))
+        own = {key: rule for key, rule in policy_rules(self.policy).items() if rule != usual[key]}
+        columns = rules | dict(self.policy.columns)
+        return policy_text({"extends": self.policy.extends, **own, "columns": columns})
 
 
 def scan(paths: Paths, *, sample: int | None = None, **options: Any) -> ScanReport:
@@ -104,9 +107,12 @@ def scan(paths: Paths, *, sample: int | None = None, **options: Any) -> ScanRepo
         )
         for item, file, count in zip(inputs.files, summary.files, counts, strict=True)
     ]
-    policy = {"extends": job.scrubber.policy.extends, "columns": dict(job.scrubber.policy.columns)}
     return ScanReport(
-        tuple(files), tuple(name.path for name in unread), summary.labels, sample, policy
+        tuple(files),
+        tuple(name.path for name in unread),
+        summary.labels,
+        sample,
+        job.scrubber.policy,
     )
 
 

@@ -1,13 +1,11 @@
 """The units of work, and how any process does one."""
 
 import io
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO, cast
 
 import privkit
@@ -40,7 +38,9 @@ class PlannedFile:
     def pieces(self, job: Job) -> Iterator[Piece]:
         by_line = job.by_line or job.sample is not None
         windows = None if by_line else Windows(job.scrubber.detector.window, long_texts.MARGIN)
-        return cut(self.input.source, job.shard_size, windows=windows, compression=self.compression)
+        source = self.input.source
+        with source.without_echo():
+            yield from cut(source, job.shard_size, windows=windows, compression=self.compression)
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def assemble(
 
 def _edit(job: Job, file: PlannedFile, piece: Piece, name: str) -> Result:
     source = file.input.source
-    try:
+    with source.without_echo():
         if isinstance(piece, Excerpt):
             return Result(documents.read_windows(job, piece), [Counts(notes=piece.remarks)])
         if job.action in ("scrub", "restore"):
@@ -145,12 +145,6 @@ def _edit(job: Job, file: PlannedFile, piece: Piece, name: str) -> Result:
         lister = ListingEditor(job, source, name, file.name)
         replace(piece, compression=None).rewrite(lister)
         return Result(compress(lister.lines(), piece.compression), [lister.finished()])
-    except (PrivkitError, OSError):
-        raise
-    except Exception as error:  # Its message could quote the text.
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
-        raise PrivkitError(f"{source.name}: stopped by an unexpected {cause}") from error
 
 
 def _opened(job: Job, file: PlannedFile) -> tuple[list[Piece], Iterator[Piece]]:

@@ -33,7 +33,7 @@ _TECHNICAL = "|".join(
         r"0x[\da-fA-F]+|(?=[a-f-]*\d[a-f-]*\d)(?=[\d-]*[a-f])[\da-f-]{7,}\b",  # a hash
         r"(?:exit|return|sleep) \d+",
         r"(?:get|set|is|has|on|to)(?:[A-Z][a-z]+){2,}\b|(?:UI|NS|HTML|XML|SQL)[A-Z][a-z]\w+",
-        r"[\w-]+\.(?:h|hpp|cpp|cu|dll|jar|conf|ini|toml|lock)\b",
+        r"[\w-]+\.(?:hpp|cpp|cu|dll|jar|conf|ini|toml|lock)\b",
     ]
 )
 

@@ -103,7 +103,7 @@ class Engine:
         matched = self._scanner.scan(page)
         if self._wants_special:
             matched += find_special(page)
-        spans = []
+        spans: list[Span] = []
         for span in matched:
             if span.label == labels.ATTACHMENT:
                 spans += self._opened(page, span, layer)
@@ -126,12 +126,12 @@ class Engine:
         """Each page's likely names. The shipped models are shown Latin script alone."""
         assert self._model is not None
         thresholds, texts = self._model_thresholds, [page.text for page in pages]
-        if self._settings.model in _SHIPPED_MODELS:
+        if is_shipped := self._settings.model in _SHIPPED_MODELS:
             texts = list(map(unread_scripts.blanked, texts))
         found = self._model.find(texts, thresholds)
         for index, page in enumerate(pages):
             guessed = [weighed(page, guess) for guess in found[index]]
-            if texts[index] != page.text:
+            if is_shipped and not page.text.isascii():
                 guessed += unread_scripts.find_names(page.text)
             found[index] = _reaching(guessed, thresholds)
         return found

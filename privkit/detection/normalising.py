@@ -199,8 +199,7 @@ def _is_domain_account(escape: re.Match[str]) -> bool:
 
 def _misread(text: str) -> Iterator[_Edit]:
     for match in _MISREAD.finditer(text) if "Ã" in text or "Å" in text or "Ä" in text else ():
-        first, second = match[0]
-        yield *match.span(), decode_bytes(bytes([ord(first), _MISREAD_BYTES[second]]))
+        yield *match.span(), decode_bytes(bytes([ord(match[0][0]), _MISREAD_BYTES[match[0][1]]]))
 
 
 def _odd_characters(text: str) -> Iterator[_Edit]:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from privkit.detection import long_texts
+from privkit.detection import labels, long_texts
 from privkit.detection.engine import Engine, in_original
 from privkit.detection.merging import merge
 from privkit.detection.names.recurrence import Names
@@ -57,9 +57,9 @@ def _completed(engine: Engine, names: Names, found: Iterable[Stretch]) -> Iterat
 
 
 def _learn(names: Names, text: str, spans: Sequence[Span]) -> None:
-    if spans:
+    if recurring := [span for span in spans if span.label in labels.RECURRING]:
         clean = normalise(text)
-        names.learn(clean.text, _located(clean, spans))
+        names.learn(clean.text, _located(clean, recurring))
 
 
 def _with_mentions(

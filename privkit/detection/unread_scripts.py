@@ -22,8 +22,8 @@ _CASELESS = (
 )
 _HANGUL = "\uac00-\ud7a3"
 _PART = f"([{UNSPACED}]+)|[{_CASED}]{{2,}}|[{_CASELESS}]{{2,}}|[{_HANGUL}]{{2,}}"
-# One Greek or Cyrillic letter is a symbol, or a look-alike within a Latin word.
-_UNREAD = f"[{UNSPACED}{_CASELESS}{_HANGUL}]+|[{_CASED}]{{2,}}"
+# One Greek or Cyrillic letter is a symbol, and those within a Latin word are look-alikes.
+_UNREAD = f"[{UNSPACED}{_CASELESS}{_HANGUL}]+|(?<![A-Za-z{_CASED}])[{_CASED}]{{2,}}+(?![A-Za-z])"
 _CASELESS_WORD = f" [{_CASELESS}\u0e01-\u0e4e]{{4,20}}+"
 
 _ORDINARY, _UNLISTED = "ORDINARY", "UNLISTED"
@@ -84,11 +84,7 @@ def find_names(text: str) -> list[Span]:
         label = "PERSON" if kind == _UNLISTED else kind
         score = _UNLISTED_SCORE if kind == _UNLISTED else _LISTED_SCORE
         last = found[-1] if found else None
-        if (
-            last
-            and last.label == label
-            and (start < last.end + 2 and not text[last.end : start].strip(" -・"))
-        ):
+        if last and last.label == label and text[last.end : start] in ("", " ", "-", "・"):
             found[-1] = Span(last.start, max(end, last.end), label, max(score, last.score))
         else:
             # With no capital to show a surname, the word after a first name is taken for one.

@@ -57,13 +57,15 @@ def layout_by_header(stream: TextStream, columns: Sequence[str]) -> Layout:
             cells = dialect.cells(row)
             names = None if source.options.header is False else tuple(cells)
             heading = Heading(index, names, headers.extent(cells))
-            if heading.width and not row.fields[0].lower().startswith("sep="):
-                named = headers.count_columns(heading.column_names(), columns)
-                tabular = _starts_table(rows[index:], is_first=index == 0)
-                padded = is_padded([delimiter.join(row.fields)], delimiter)
-                layout = _layout(replace(dialect, padded=padded), heading, rows)
-                rank = -named, not (named or tabular), row.line, -heading.width
-                ranked.append((rank, layout))
+            if not heading.width or row.fields[0].lower().startswith("sep="):
+                continue
+            named = headers.count_columns(heading.column_names(), columns)
+            could_head = bool(named) or _starts_table(rows[index:], is_first=index == 0)
+            padded = is_padded([delimiter.join(row.fields)], delimiter)
+            layout = _layout(replace(dialect, padded=padded), heading, rows)
+            ranked.append(((-named, not could_head, row.line, -heading.width), layout))
+            if could_head and named == len(columns):
+                break
     if not ranked:
         return Layout(Dialect(), Heading(0, None, 0), 1)
     return min(ranked, key=lambda entry: entry[0])[1]
@@ -98,8 +100,10 @@ def _ends_in_footer(text: str, layout: Layout) -> bool:
 
 def _starts_table(rows: Sequence[Row], *, is_first: bool) -> bool:
     """Whether the first row has several cells and, below a title, most others have as many."""
-    width, below = len(rows[0].fields), [len(row.fields) for row in rows[1:] if not is_blank(row)]
-    return headers.extent(rows[0].fields) > 1 and (is_first or 2 * below.count(width) > len(below))
+    if headers.extent(rows[0].fields) < 2:
+        return False
+    below = [len(row.fields) for row in rows[1:] if not is_blank(row)]
+    return is_first or 2 * below.count(len(rows[0].fields)) > len(below)
 
 
 def is_blank(row: Row) -> bool:

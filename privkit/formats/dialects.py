@@ -163,12 +163,14 @@ def usual_delimiter(format: str) -> str:
 
 def _detect(source: Source, lines: list[str]) -> str:
     """CleverCSV's choice among the usual delimiters, or an error where that is in doubt."""
-    # It refuses NUL, and would try an apostrophe or a tilde as the quote.
-    lines = [re.sub(r"[\0\r\n'~]", "", line[:_LONGEST_LINE]) for line in lines]
+    # It refuses NUL and undecoded bytes, and would try an apostrophe or a tilde as the quote.
+    lines = [re.sub(r"[\0\ud800-\udfff\r\n'~]", "", line[:_LONGEST_LINE]) for line in lines]
     rows_with = Counter(mark for line in lines for mark in DELIMITERS if mark in line)
     most = max(rows_with.values(), default=0)
     if 3 * most <= len(lines):  # One column, in which it would take any mark for a delimiter.
         return usual_delimiter(source.format)
+    if len(rows_with) == 1:  # Nothing to choose, and its import takes a fifth of a second.
+        return next(iter(rows_with))
 
     import clevercsv
 

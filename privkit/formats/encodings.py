@@ -59,7 +59,7 @@ def declared_encoding(source: Source, head: bytes) -> Encoding | None:
             return Encoding(name, mark)
     if given := source.options.encoding:
         return Encoding(_UNMARKED.get(given, given))
-    if _WIDE.match(head):
+    if _WIDE.match(head):  # Not left to chardet, as a private statistic may not judge by records.
         return Encoding("utf-16-le" if head[0] else "utf-16-be")
     return None
 
@@ -79,7 +79,7 @@ def guess_encoding(source: Source, head: bytes) -> Encoding:
         return Encoding()
     if name is None:
         raise source.error("it is binary data, or text in an unusual encoding; give --encoding")
-    # Read in any code page, the accented names in the UTF-8 part would be garbled and missed.
+    # For one stray byte chardet can name a code page, in which every UTF-8 name would be garbled.
     runs = _NOT_ASCII.findall(sample)
     if 4 * sum("\ufffd" not in run.decode(errors="replace") for run in runs) >= len(runs):
         raise source.error(

@@ -13,7 +13,7 @@ from privkit.formats.headers import find_column
 from privkit.formats.inference import type_columns
 from privkit.formats.kinds import DELIMITED
 from privkit.formats.locations import Location
-from privkit.formats.options import TypeOptions as TypeOptions
+from privkit.formats.options import TypeOptions
 from privkit.formats.spelling import ColumnSpelling
 
 _DTYPE_OF_OBJECTS = {

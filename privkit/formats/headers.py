@@ -97,10 +97,6 @@ def find_column(names: Sequence[str], wanted: str) -> int | None:
     return folded.index(_fold(wanted)) if _fold(wanted) in folded else None
 
 
-def has_columns(names: Sequence[str], wanted: Sequence[str]) -> bool:
-    return set(map(_fold, wanted)) <= set(map(_fold, names))
-
-
 def count_columns(names: Sequence[str], wanted: Sequence[str]) -> int:
     """How many of the `wanted` are among the names."""
     return len(set(map(_fold, names)) & set(map(_fold, wanted)))

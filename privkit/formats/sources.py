@@ -9,9 +9,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any, cast
 
-from privkit.errors import InputError
+from privkit.errors import InputError, PrivkitError
 from privkit.formats import limits, locations
 from privkit.formats.compression import compression_in, decompressing
 from privkit.formats.kinds import FORMATS, ReadOptions, format_of
@@ -46,6 +47,20 @@ class Source:
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
+
+    @contextmanager
+    def without_echo(self) -> Iterator[None]:
+        """An unforeseen error is told by its place in the code: its message could quote text."""
+        try:
+            yield
+        except (PrivkitError, OSError):
+            raise
+        except Exception as error:
+            import traceback
+
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+            raise PrivkitError(f"{self.name}: stopped by an unexpected {cause}") from error
 
     @contextmanager
     def open(self, *, follow: bool = False) -> Iterator["ByteStream"]:

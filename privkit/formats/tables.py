@@ -46,11 +46,11 @@ class Table:
 
     def batches(self) -> Iterator["pa.RecordBatch"]:
         """The records, streamed from the start. There is always at least one batch."""
-        from privkit.formats.columnar import empty_batch
+        import pyarrow as pa
 
         batches = self._batches()
         first = next(batches, None)
-        yield empty_batch(self.schema) if first is None else first
+        yield pa.RecordBatch.from_pylist([], self.schema) if first is None else first
         yield from batches
 
     def read(self) -> "pa.Table":
@@ -208,7 +208,7 @@ def _sheet_heading(
 ) -> headers.Heading:
     sample = rows[: headers.SAMPLE_ROWS]
     for index, row in enumerate(sample if columns else ()):
-        if headers.has_columns(row, columns or ()):
+        if headers.count_columns(row, columns or ()) == len(set(columns or ())):
             return headers.Heading(index, tuple(row), len(row))
     return headers.find_heading(sample, source.options.header)
 

@@ -18,15 +18,22 @@ _SHORTEST_EXPOSED_TOKEN = 16
 
 @dataclass(frozen=True)
 class Caller:
-    """`name` is for logs, and jobs belong to `identity`. No `tables` means all of them."""
+    """`name` is for logs, and jobs belong to `identity`. None means all.
+
+    `budgets` are those that its share jobs may spend.
+    """
 
     name: str
     identity: str = field(repr=False)
     scopes: frozenset[Scope] = _EVERY_SCOPE
     tables: frozenset[str] | None = None
+    budgets: frozenset[str] | None = None
 
     def sees(self, table: str) -> bool:
         return self.tables is None or table in self.tables
+
+    def spends(self, budget: str) -> bool:
+        return self.budgets is None or budget in self.budgets
 
 
 @dataclass(frozen=True)
@@ -50,8 +57,9 @@ def load_tokens(entries: Mapping[str, TokenEntry], *, exposed: bool) -> Tokens:
         return Tokens({_digest(made.encode()): Caller("owner", "made at start")}, made)
 
     wanted = list(entries.items())
+    owner = TokenEntry(env=TOKEN_VARIABLE, scopes=_EVERY_SCOPE)
     if os.environ.get(TOKEN_VARIABLE) and all(e.env != TOKEN_VARIABLE for e in entries.values()):
-        wanted.append(("owner", TokenEntry(env=TOKEN_VARIABLE, scopes=_EVERY_SCOPE)))
+        wanted.append(("owner", owner))
     callers: dict[str, Caller] = {}
     for name, entry in wanted:
         digest = _digest(_read(entry.env, exposed)) if entry.env else str(entry.sha256).lower()
@@ -59,7 +67,8 @@ def load_tokens(entries: Mapping[str, TokenEntry], *, exposed: bool) -> Tokens:
             raise UsageError(f"tokens.{name}: the token is empty or not set")
         if digest in callers:
             raise UsageError(f"{callers[digest].name} and {name} have the same token")
-        callers[digest] = Caller(name, digest, entry.scopes, entry.tables)
+        budgets = None if entry is owner else entry.budgets
+        callers[digest] = Caller(name, digest, entry.scopes, entry.tables, budgets)
     return Tokens(callers)
 
 

@@ -54,6 +54,7 @@ class PolicyEntry(Section):
     operator: str | dict[str, Any] | None = None
     model: Annotated[str, AfterValidator(_model_source)] | None = None
     language: str | None = None
+    date_order: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -68,6 +69,7 @@ class TokenEntry(Section):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
     scopes: frozenset[Scope]
     tables: frozenset[str] | None = None
+    budgets: frozenset[str] = frozenset()
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -83,20 +85,23 @@ class BudgetEntry(Section):
 
 
 class TableEntry(Section):
-    """A file, its budget, and the options of `PrivateTable` and `ReadOptions`."""
+    """A file, its budget, and the options of `PrivateTable`."""
 
     path: LocalPath
     budget: str
     unit: str | None = None
     one_row_per_person: bool = False
+    blank_unit: str | None = None
     columns: list[str] | None = None
     types: dict[str, str] | None = None
     decimal: str | None = None
     date_order: str | None = None
     skip_unreadable: bool = False
-    format: str | None = None
+    missing: list[str] = []
+    input_format: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    header: bool | None = None
     sheet: str | None = None
 
 
@@ -106,6 +111,7 @@ class Limits(Section):
     open_requests: PositiveInt = 256
     regex_seconds: PositiveFloat = 2
     upload_bytes: PositiveInt = 1_000_000_000
+    stored_bytes: PositiveInt = 10_000_000_000
     queued_jobs: PositiveInt = 16
     job_hours: PositiveFloat = 6
     result_hours: PositiveFloat = 24
@@ -128,10 +134,13 @@ class Config(Section):
     limits: Limits = Limits()
 
     @model_validator(mode="after")
-    def _names_known_tables(self) -> Self:
+    def _tokens_name_what_exists(self) -> Self:
         for name, token in self.tokens.items():
-            if unknown := sorted((token.tables or set()) - set(self.tables)):
-                raise ValueError(f"tokens.{name}.tables: there is no table {unknown[0]!r}")
+            for kind in ("tables", "budgets"):
+                if unknown := sorted(set(getattr(token, kind) or ()) - set(getattr(self, kind))):
+                    raise ValueError(
+                        f"tokens.{name}.{kind}: {unknown[0]!r} is not among the {kind}"
+                    )
         return self
 
     def with_policies(self, sources: Sequence[str], **changes: str | None) -> "Config":

@@ -15,6 +15,9 @@ from privkit.scrubbing import RecordError
 
 # A caller's own key may be data, so it is shown only if it is spelt like a field or a label.
 _LIKE_A_FIELD = re.compile(r"[a-z_]{1,32}|[A-Z_]{1,32}")
+# An option as the command line spells it, and as Python does in brackets after it.
+_FLAG = re.compile(r"(?<![\w'\"-])--([a-z]+(?:-[a-z]+)*)| \([a-z_]+=(?:True)?\)")
+_PLURALS = {"column": "columns", "identifier": "identifiers", "drop_column": "drop_columns"}
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -38,6 +41,16 @@ def error_reply(status: int, message: str, headers: Mapping[str, str] | None = N
     return reply({"error": message}, status, headers)
 
 
+def without_flags(message: str) -> str:
+    """An engine's message, with its options named as fields are."""
+
+    def field(flag: re.Match[str]) -> str:
+        name = (flag[1] or "").replace("-", "_")
+        return _PLURALS.get(name, name)
+
+    return _FLAG.sub(field, message)
+
+
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
@@ -54,7 +67,8 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(PrivkitError)
     async def from_engine(request: Request, error: PrivkitError) -> Response:
         place = f"records[{error.record}]: " if isinstance(error, RecordError) else ""
-        return error_reply(403 if isinstance(error, PrivacyError) else 422, f"{place}{error}")
+        status = 403 if isinstance(error, PrivacyError) else 422
+        return error_reply(status, place + without_flags(str(error)))
 
 
 def _field(fault: Mapping[str, Any]) -> str:

@@ -76,7 +76,7 @@ class Call(Request):
             raise Refusal(400, f"body: {error.cause}, at character {error.position}") from None
 
     def form(self, **limits: Any) -> Any:
-        return super().form(max_files=1, max_fields=_MOST_FORM_FIELDS, max_part_size=_FIELD_BYTES)
+        return super().form(max_files=2, max_fields=_MOST_FORM_FIELDS, max_part_size=_FIELD_BYTES)
 
     def _check_size(self, size: int) -> None:
         if size > self.most_bytes:

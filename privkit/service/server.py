@@ -24,6 +24,7 @@ from privkit.errors import InputError, PrivkitError, UsageError
 from privkit.service.access import load_tokens
 from privkit.service.app import create_app
 from privkit.service.config import Config
+from privkit.service.jobs.store import JobStore
 from privkit.service.metrics import SHARED_FOLDER_VARIABLE
 from privkit.service.policies import open_policies
 from privkit.service.state import Service, Setup
@@ -49,8 +50,7 @@ def serve(config: Config, listening: Listening, say: Callable[[str], None]) -> N
     with _listen(listening.host, listening.port) as listener:
         address, port = listener.getsockname()[:2]
         exposed = not ip_address(address).is_loopback
-        # By port, so that two servers with different policies never take each other's jobs.
-        jobs_folder = config.jobs_folder or user_state_path("privkit") / f"jobs-{port}"
+        jobs_folder = config.jobs_folder or _default_jobs_folder(port, config)
         tokens = load_tokens(config.tokens, exposed=exposed)
         setup = Setup(config, open_policies(config), tokens, jobs_folder)
 
@@ -77,6 +77,15 @@ def serve(config: Config, listening: Listening, say: Callable[[str], None]) -> N
             else:
                 with _shared_metrics():
                     Multiprocess(options, sockets=[listener]).run()
+
+
+def _default_jobs_folder(port: int, config: Config) -> Path:
+    """By port, so that two servers never take each other's jobs. Those of other ports are swept."""
+    home = user_state_path("privkit")
+    for folder in home.glob("jobs-*"):
+        with suppress(InputError):
+            JobStore(folder, config.limits).sweep_unserved()
+    return home / f"jobs-{port}"
 
 
 def _loaded_app(setup: Setup) -> FastAPI:

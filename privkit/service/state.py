@@ -13,7 +13,7 @@ from privkit.service.metrics import Metrics
 from privkit.service.policies import ServedPolicy
 from privkit.service.presidio.entities import Analyzers
 from privkit.service.sandbox import Sandbox
-from privkit.service.tables import open_tables
+from privkit.service.tables import open_budgets, open_tables
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Service:
         for policy in self.policies.values():
             policy.scrubber.load()
         self.analyzers = Analyzers(self.policies.values())
-        self.tables = open_tables(setup.config)
+        self.budgets = open_budgets(setup.config)
+        self.tables = open_tables(setup.config, self.budgets)
         self.metrics = Metrics()
         self.batcher = Batcher(self.metrics.batch_sizes.observe)
         self.regexes = Sandbox("privkit.service.presidio.ad_hoc")

@@ -4,26 +4,29 @@ Tables are read and checked at start, where errors go to their owner. After that
 raises only for what is public: the query, the columns and the budget.
 """
 
-from collections.abc import Iterator
+import asyncio
+import math
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated, Any
 
 import fastapi
 from pydantic import BaseModel, ConfigDict
 
-from privkit import stats
+import privkit
 from privkit.errors import PrivkitError
-from privkit.formats import ReadOptions
-from privkit.service.config import Config, TableEntry
+from privkit.service.config import Config
 from privkit.service.gate import log
-from privkit.service.replies import Error, Refusal, reply
+from privkit.service.replies import Error, Refusal, reply, without_flags
 from privkit.service.routing import Call, guarded_router, needs
 
 if TYPE_CHECKING:
-    from privkit.stats import PrivateTable
+    from privkit.stats import Budget, PrivateTable
 
 router = guarded_router("Private statistics")
+
+_QUICKEST_ANSWER_SECONDS = 0.25
 
 Query = Annotated[
     dict[str, Any],
@@ -51,22 +54,24 @@ class Answer(BaseModel):
     rows: list[dict[str, Any]]
 
 
-def open_tables(config: Config) -> dict[str, "PrivateTable"]:
+def open_budgets(config: Config) -> dict[str, "Budget"]:
+    """Those that the config lists, which are created if they are new."""
+    return {
+        name: privkit.Budget(name, ledger=config.ledger, **limits.model_dump())
+        for name, limits in config.budgets.items()
+    }
+
+
+def open_tables(config: Config, budgets: Mapping[str, "Budget"]) -> dict[str, "PrivateTable"]:
     tables = {}
     for name, entry in config.tables.items():
         try:
-            tables[name] = _open(entry, config)
+            budget = budgets.get(entry.budget) or privkit.Budget(entry.budget, ledger=config.ledger)
+            options = entry.model_dump(exclude={"path", "budget"})
+            tables[name] = privkit.PrivateTable(entry.path, budget=budget, **options)
         except PrivkitError as error:
-            raise type(error)(f"table {name}: {error}") from None
+            raise type(error)(f"table {name}: {without_flags(str(error))}") from None
     return tables
-
-
-def _open(entry: TableEntry, config: Config) -> "PrivateTable":
-    limits = config.budgets[entry.budget].model_dump() if entry.budget in config.budgets else {}
-    options = entry.model_dump(exclude={"path", "budget"})
-    reading = {f.name: options.pop(f.name) for f in fields(ReadOptions) if f.name in options}
-    budget = stats.Budget(entry.budget, ledger=config.ledger, **limits)
-    return stats.PrivateTable(entry.path, budget=budget, reading=ReadOptions(**reading), **options)
 
 
 @router.get("/v1/tables", openapi_extra=needs("stats"), responses=_NO_LEDGER)
@@ -88,7 +93,14 @@ def tables(call: Call) -> list[TableInfo]:
 )
 async def query(table: str, body: Query, call: Call) -> fastapi.Response:
     """Charge the table's budget, and answer with differential privacy. 403 if it is spent."""
-    return await _answer(call, _table(call, table).query, body)
+    started = time.monotonic()
+    answer = await _answer(call, _table(call, table).query, body)
+    # How long the work took depends on the rows, so the reply waits for the next doubling.
+    doublings = math.ceil(
+        math.log2(max((time.monotonic() - started) / _QUICKEST_ANSWER_SECONDS, 1))
+    )
+    await asyncio.sleep(started + _QUICKEST_ANSWER_SECONDS * 2**doublings - time.monotonic())
+    return answer
 
 
 @router.post(
@@ -118,8 +130,10 @@ async def _answer(call: Call, ask: Any, body: Query) -> fastapi.Response:
 @contextmanager
 def _ledger_kept_private() -> Iterator[None]:
     """Its errors name a path on the server."""
+    from privkit.stats import LedgerError
+
     try:
         yield
-    except stats.LedgerError as error:
+    except LedgerError as error:
         log.error("%s", error)
         raise Refusal(503, "the ledger cannot be used; see the server's log") from None

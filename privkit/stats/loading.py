@@ -70,7 +70,7 @@ def load(
     wanted = None
     if columns is not None:
         wanted = list(dict.fromkeys([*([] if unit is None else [unit]), *columns]))
-    source = _open(data, wanted, reading)
+    source = _open(data, wanted, [*([] if unit is None else [unit]), *types], reading)
     names = source.schema.names
     if len(set(names)) < len(names):
         raise InputError(f"{source.name}: two columns have the same name")
@@ -125,9 +125,10 @@ def _resolve(name: str, names: Sequence[str]) -> str:
     return names[position]
 
 
-def _open(data: Any, wanted: Sequence[str] | None, reading: ReadOptions | None) -> _Source:
+def _open(data: Any, wanted: Sequence[str] | None, named: Sequence[str], reading: ReadOptions | None) -> _Source:
+    """`named` are columns that the header is known to have, by which it is told from a title."""
     if isinstance(data, str | os.PathLike):
-        file = open_table(data, reading, columns=wanted, fixed=True)
+        file = open_table(data, reading, columns=wanted, naming=wanted or named, fixed=True)
         untyped = frozenset(() if file.typed else file.names)
         return _Source(file.name, file.schema, file.batches(), untyped, file.semicolons)
     untyped = frozenset()

@@ -29,6 +29,7 @@ _ROUNDING_ROOM = 1 + 2**-40
 # OpenDP 0.16 releases a total that equals the threshold, but leaves that case out of its delta. So
 # the threshold that runs is one above the one that is charged for.
 _THRESHOLD_STEP = 1
+_GAP_PER_LOWERING = 50
 
 
 @dataclass(frozen=True)
@@ -161,10 +162,14 @@ class Allowance:
         )
         self._spend(*make(*space, noise.scale, charged).map((max_keys, norm, norm)))
         measurement = make(*space, noise.scale, charged + _THRESHOLD_STEP)
-        present = np.flatnonzero(totals > 0)
-        released = measurement(dict(zip(present.tolist(), _plain(totals[present]), strict=True)))
-        pairs = np.array(sorted(released.items()), dtype=np.int64).reshape(-1, 2)
-        return Survivors(pairs[:, 0], pairs[:, 1], charged + _THRESHOLD_STEP, noise)
+        # Noise is slow to draw, and most keys of a long tail have no chance. Lowering every total
+        # by a public amount, and stopping at zero, enlarges no difference between two tables.
+        lowered = gap // _GAP_PER_LOWERING
+        present = np.flatnonzero(totals > lowered)
+        inputs = zip(present.tolist(), _plain(totals[present] - lowered), strict=True)
+        pairs = np.array(sorted(measurement(dict(inputs)).items()), dtype=np.int64).reshape(-1, 2)
+        threshold = charged + _THRESHOLD_STEP + lowered
+        return Survivors(pairs[:, 0], pairs[:, 1] + lowered, threshold, noise)
 
     def _spend(self, loss: float, delta: float = 0) -> None:
         if not (loss <= self.loss and delta <= self.delta):

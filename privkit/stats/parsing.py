@@ -60,9 +60,11 @@ class ColumnParser:
             return
         parsed = self._parse(cells)
         unread = np.array(parsed.is_null())
-        unread[unread] = ~is_missing(cells.filter(unread))
+        if unread.any():
+            unread[unread] = ~is_missing(cells.filter(unread))
         doubtful = unread.copy()
-        doubtful[unread] = self._readable_if_declared(cells.filter(unread))
+        if unread.any():
+            doubtful[unread] = self._readable_if_declared(cells.filter(unread))
         self._parsed.append(parsed)
         self._unread.append(unread)
         self._doubtful.append(doubtful)

@@ -101,7 +101,7 @@ def answer(table: Loaded, query: Query, allowance: Allowance) -> tuple[pd.DataFr
             + ", because a rare key could point to someone. Declare the keys to see them all."
         )
         if not groups.rows.groups:
-            report.notes.append("No group has enough people. To group by dates, give a period.")
+            report.notes.append("If the keys are dates or times, group them by a period.")
     # With no group, there is nothing to say of limits.
     of_steps = report if groups.rows.groups else Report()
 

@@ -7,6 +7,7 @@ The interval is every value that the last round cannot rule out, whatever the da
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,8 +87,10 @@ def _zoom(step: Step, place: Integers, weights: Integers, cap: int, levels: Floa
         shifts = _LOPSIDED * bias.lost(step.beyond.cap, cap, sizes)
         reach = strictness * noisy.noise.deviation
         for group in range(groups):
-            for narrowed, shift in zip(found[:, :, group], (0, shifts[group]), strict=True):
-                narrowed[:] = _narrow(edges[group], counts[group], levels, reach, shift, narrowed)
+            narrow = partial(_narrow, edges[group], counts[group], levels, reach)
+            noise = found[0, :, group] = narrow(0, found[0, :, group])
+            shift = shifts[group]
+            found[1, :, group] = narrow(shift, found[1, :, group]) if shift else noise
     return found
 
 

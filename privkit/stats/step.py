@@ -20,7 +20,8 @@ _CENSUS_SHARE = 0.02
 _CLIPPING_REACH = 3
 # People, times epsilon, that a choice takes.
 _PEOPLE_FOR_A_ROW_CAP = 20
-_PEOPLE_FOR_A_VOTE = 50
+_PEOPLE_FOR_A_VOTE = 30
+_FEWEST_PEOPLE = 80
 _PEOPLE_TO_REFINE_A_VOTE = 130
 _PEOPLE_FOR_ANY_CAP = 500
 _PEOPLE_FOR_FINE_BOUNDS = 700
@@ -220,7 +221,8 @@ class Step:
 
     def _for_limit(self, cells: float, people_needed: float) -> Allowance:
         """More for a limit when few cells share its bias, or when few people inform it."""
-        people = self._census()
+        # A census of fewer is all noise, and trusting it would leave too little for the answer.
+        people = max(self._census(), _FEWEST_PEOPLE * self.allowance.noise().scale)
         balanced = max(0.3 / math.sqrt(max(cells, 1)), 0.08)
         needed = people_needed * self.allowance.noise().scale / people
         if self.allowance.concentrated:  # Noise grows with the root of rho.

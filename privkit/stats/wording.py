@@ -23,6 +23,8 @@ def label(cell: Any) -> str:
     if cell is None:
         return "(missing)"
     text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    if text.isprintable():
+        return text
     return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
 
 

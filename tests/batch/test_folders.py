@@ -2,6 +2,7 @@ import pytest
 
 import privkit
 from privkit import InputError, UsageError
+from privkit.detection.engine import Engine
 
 MAIL, LABEL = "ana@example.com", "<EMAIL_ADDRESS>"
 
@@ -122,3 +123,26 @@ def test_output_cannot_name_another_format(tmp_path):
     source = make(tmp_path, {"a.csv": "a,b\n"}) / "a.csv"
     with pytest.raises(UsageError, match="parquet"):
         scrub(source, tmp_path / "a.parquet")
+
+
+def test_tiny_files_are_detected_together_and_give_what_each_gives_alone(tmp_path, monkeypatch):
+    contents = {
+        "a.txt": "I spoke to Mr George Whitfield.",
+        "b.txt": "see whitfield/notes",
+        "c.json": '{"name": "Ana Okafor", "path": "x/okafor/y"}',
+        "d.csv": "n,note\n1,Ask Mrs Ana Voss\n2,fine\n",
+    }
+    (tmp_path / "in").mkdir()
+    for name, text in contents.items():
+        (tmp_path / "in" / name).write_text(text)
+        privkit.scrub_files(tmp_path / "in" / name, tmp_path / "alone" / name)
+    calls, find = [], Engine.find
+    monkeypatch.setattr(
+        Engine, "find", lambda *given, **more: calls.append(given[1]) or find(*given, **more)
+    )
+    summary = privkit.scrub_files(tmp_path / "in", tmp_path / "out")
+    [cells] = [cells for cells in calls if "hitfield" in str(cells) or "Voss" in str(cells)]
+    assert "Okafor" in str(cells)
+    assert [file.records for file in summary.files] == [1, 1, 1, 2]
+    for name in contents:
+        assert (tmp_path / "out" / name).read_text() == (tmp_path / "alone" / name).read_text()

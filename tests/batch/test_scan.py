@@ -62,3 +62,14 @@ def test_suggested_policy_catches_what_detection_misses(cli, folder, tmp_path):
     options = ("--policy", tmp_path / "policy.yaml", "--input-format", "csv")
     result = cli("scrub", *options, stdin="n,reach,note\n1,anavoss,fine\n")
     assert result.stdout == "n,reach,note\n1,<EMAIL_ADDRESS>,fine\n"
+
+
+def test_policy_needs_no_key_or_subject_and_its_own_rules_are_suggested_again(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("n,note\n1,ana@example.com on Bluebird\n")
+    (tmp_path / "p.yaml").write_text(
+        "extends: contact\noperator: hash\noperators: {DATE_TIME: shift}\ndeny: {ID: [Bluebird]}\n"
+    )
+    options = ["--policy", tmp_path / "p.yaml", "--suggest-policy", tmp_path / "s.yaml"]
+    assert cli("scan", tmp_path / "a.csv", *options, "-o", tmp_path / "r.json").exit_code == 0
+    assert json.loads((tmp_path / "r.json").read_text())["labels"] == {"EMAIL_ADDRESS": 1, "ID": 1}
+    assert privkit.scan(tmp_path / "a.csv", policy=tmp_path / "s.yaml").labels["ID"] == 1

@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 import random
+import textwrap
 
 import pytest
 
@@ -21,6 +22,7 @@ def b64(raw):
         b64(NOTE.encode()),
         base64.urlsafe_b64encode(f"??>>{NOTE}".encode()).decode().rstrip("="),
         base64.encodebytes(NOTE.encode()).decode().rstrip(),
+        "\n ".join(textwrap.wrap(b64(NOTE.encode()), 74)),
         b64(NOTE.encode("utf-16-le")),
         b64(f"Grüße, {NOTE}".encode("latin-1")),
         b64(gzip.compress(NOTE.encode())),
@@ -28,7 +30,18 @@ def b64(raw):
         b64(b"\x08\x96\x01\x12\xa4\x01" + NOTE.encode() + b"\x18\x00"),
         NOTE.encode().hex(),
     ],
-    ids=["plain", "url", "wrapped", "wide", "latin-1", "gzip", "twice", "protobuf", "hex"],
+    ids=[
+        "plain",
+        "url",
+        "wrapped",
+        "folded",
+        "wide",
+        "latin-1",
+        "gzip",
+        "twice",
+        "protobuf",
+        "hex",
+    ],
 )
 def test_encoded_text_with_an_identifier_goes_whole(encoded):
     assert privkit.scrub(f"body:\n{encoded}\n\nend") == "body:\n<EMAIL_ADDRESS>\n\nend"

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from privkit import InputError
-from privkit.formats.frames import TypeOptions, read_frame, spell_frame, type_frame, write_frame
+from privkit.formats.frames import read_frame, spell_frame, type_frame, write_frame
+from privkit.formats.options import TypeOptions
 
 CLEAN = """\
 zip,amount,visits,seen,member,plan

@@ -26,14 +26,18 @@ ledger: ledger.sqlite
 tokens:
   clerk: {{env: CLERK, scopes: [scrub]}}
   analyst: {{env: ANALYST, scopes: [stats], tables: [purchases]}}
+  partner: {{env: PARTNER, scopes: [share], budgets: [loans]}}
 budgets:
+  loans: {{epsilon: 5}}
   ample: {{epsilon: 100}}
 tables:
   purchases: {{path: {examples}/purchases.csv, unit: customer, budget: ample}}
   hidden: {{path: {examples}/purchases.csv, unit: customer, budget: ample}}
-limits: {{body_bytes: 300000, upload_bytes: 500000, records: 50, regex_seconds: 1}}
+limits:
+  {{body_bytes: 300000, upload_bytes: 500000, stored_bytes: 3000000, records: 50, regex_seconds: 1}}
 """
 TOKENS = {"PRIVKIT_TOKEN": "owner-token", "CLERK": "clerk-token", "ANALYST": "analyst-token"}
+TOKENS["PARTNER"] = "partner-token"
 
 
 @dataclass

@@ -10,7 +10,8 @@ import pytest
 
 import privkit
 from privkit.service.config import Limits
-from privkit.service.jobs.store import JobStore
+from privkit.service.jobs.runner import Runner
+from privkit.service.jobs.store import NO_ROOM, JobStore
 
 
 @pytest.fixture
@@ -68,15 +69,65 @@ def test_a_table_is_shared(owner, examples, ended):
     owner.delete(address)
 
 
+def test_a_private_share_is_charged_to_a_budget_that_the_token_may_spend(
+    owner, server, examples, ended
+):
+    files = {
+        "file": ("loans.csv", (examples / "loans.csv").read_bytes()),
+        "schema": ("schema.yaml", (examples / "loans.schema.yaml").read_bytes()),
+    }
+    form = {"target": "defaulted", "one_row_per_person": True, "epsilon": 3, "budget": "loans"}
+    with server.client("partner-token") as partner:
+        refused = partner.post("/v1/jobs/share", files=files, data=form | {"budget": "ample"})
+        assert refused.status_code == 403
+        address, job = ended(partner, partner.post("/v1/jobs/share", files=files, data=form))
+        assert job["state"] == "done", job
+        assert "defaulted" in pd.read_csv(io.BytesIO(partner.get(f"{address}/result").content))
+        partner.delete(address)
+    assert privkit.Budget("loans", ledger=server.folder / "ledger.sqlite").spent.epsilon == 3
+
+
+def test_an_interrupted_private_share_is_not_charged_again(tmp_path, wait_for):
+    store = JobStore(tmp_path, Limits())
+    job = store.add("owner", "share", ".csv", {"epsilon": "1"}, io.BytesIO(b"a\n1\n"))
+    store.note_progress(job, 0)
+    runner = Runner(store, {}, None)
+    runner.start()
+    wait_for(lambda: store.get(job.id).expires)
+    runner.stop()
+    assert "twice" in store.get(job.id).error
+
+
+def test_uploads_are_refused_while_the_stored_files_fill_their_quota(owner, server):
+    kept = server.folder / "jobs" / "privkit-jobs" / "kept"
+    kept.write_bytes(bytes(2_900_000))
+    try:
+        reply = owner.post("/v1/jobs/scrub", files={"file": ("a.txt", bytes(200_000))})
+    finally:
+        kept.unlink()
+    assert (reply.status_code, reply.json()["error"]) == (429, NO_ROOM)
+
+
+def test_an_upload_that_no_server_took_up_is_removed_after_a_week(tmp_path, monkeypatch):
+    store = JobStore(tmp_path, Limits())
+    job = store.add("owner", "scrub", ".txt", {}, io.BytesIO(b"Zelda"))
+    store.sweep_unserved()
+    assert job.upload.exists()
+    monkeypatch.setattr("time.time", lambda: job.created + 8 * 24 * 3600)
+    store.sweep_unserved()
+    assert not job.folder.exists()
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "form", "field"),
     [
-        ("scrub", "a.pdf", {}, "format"),
-        ("scrub", "a.csv", {"format": "../csv"}, "format"),
+        ("scrub", "a.pdf", {}, "input_format"),
+        ("scrub", "a.csv", {"input_format": "../csv"}, "input_format"),
         ("scrub", "a.csv", {"policy": "examples/policy.yaml"}, "policy"),
         ("scrub", "a.csv", {"encoding": "nonesuch"}, "encoding"),
         ("scrub", "a.csv", {"output": "clean.csv"}, "output"),
         ("share", "a.csv", {"into": "pool.csv"}, "into"),
+        ("share", "a.csv", {"epsilon": 1}, "epsilon"),
     ],
 )
 def test_bad_options_and_paths_are_refused_at_once(owner, kind, name, form, field):

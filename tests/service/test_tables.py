@@ -19,10 +19,18 @@ def test_an_analyst_sees_only_listed_tables_and_gets_charged_answers(analyst, ex
     assert (hidden.status_code, hidden.text) == (404, missing.text)
 
     assert analyst.post("/v1/tables/purchases/preview", json=query).json()["affordable"]
-    [row] = analyst.post("/v1/tables/purchases/query", json=query).json()["rows"]
+    answer = analyst.post("/v1/tables/purchases/query", json=query)
+    assert answer.elapsed.total_seconds() > 0.24
+    [row] = answer.json()["rows"]
     # Noise of scale 1 passes 30 once in 1e13 runs.
     assert abs(row["value"] - pd.read_csv(examples / "purchases.csv")["customer"].nunique()) < 30
     assert budget(analyst, "purchases")["spent"]["epsilon"] == 1
+
+
+def test_an_error_names_fields_and_not_the_command_s_options(analyst):
+    query = {"mean": "amount", "bounds": [0, 100], "max_rows": 5, "error": 1}
+    error = analyst.post("/v1/tables/purchases/preview", json=query).json()["error"]
+    assert error.endswith("give a guess with group_rows")
 
 
 def test_free_replies_are_the_same_for_tables_that_differ_by_a_person(running, tmp_path):

@@ -141,6 +141,10 @@ def test_a_key_is_not_spelled_as_its_first_cell_is(private, csv):
     assert str(zeros["key"][0]) == "0.0"
 
 
+def test_the_unit_tells_the_header_from_a_title(private, csv):
+    assert total(private(csv("Orders, 2025", "", "person,x,y", "1,5,a", "2,6,b"))) == [11]
+
+
 def test_a_header_alone_is_an_empty_table(private, csv):
     assert total(private(csv("person,x"))) == [0]
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate, compress, islice
 
+from privkit.detection.labels import RECURRING
 from privkit.detection.spans import Span
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"([^\W\d_]+)")
 _BY_PARTS = frozenset({"PERSON"})
-_RECURRING = _BY_PARTS | {"USERNAME", "LOCATION", "ORGANIZATION"}
 _SURE = 0.5  # a doubtful span is removed, but would multiply its own mistake if it spread
 _LONGEST = 80
 _MOST_SEARCHES = 150  # up to here, one search a name is quicker than looking up every word
@@ -33,7 +34,7 @@ class Names:
     def learn(self, text: str, spans: Sequence[Span]) -> None:
         for span in spans:
             start, end, label, score = span
-            if score >= _SURE and label in _RECURRING and end - start <= _LONGEST:
+            if score >= _SURE and label in RECURRING and end - start <= _LONGEST:
                 written = text[start:end]
                 if (written, label) not in self._learnt:
                     self._learnt.add((written, label))
@@ -47,7 +48,10 @@ class Names:
             covered[start:end] = b"\1" * (end - start)
         mentions: list[Span] = []
         for start, word in _places(lower, self._known):
-            for name, (_, _, label, score) in self._known[word].items():
+            phrases = self._known[word]
+            if not lower.startswith(tuple(phrases), start):  # As with most of "the" in "the Hague".
+                continue
+            for name, (_, _, label, score) in phrases.items():
                 end = start + len(name)
                 if not lower.startswith(name, start) or text[end : end + 1].isalpha():
                     continue
@@ -84,7 +88,9 @@ def spread_names(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[
 def _places(lower: str, words: Collection[str]) -> list[tuple[int, str]]:
     """Where any of `words` starts a word of the text, in order."""
     if len(words) > _MOST_SEARCHES:
-        return [(word.start(), word[0]) for word in _WORD.finditer(lower) if word[0] in words]
+        parts = _WORD.split(lower)
+        starts, found = islice(accumulate(map(len, parts)), 0, None, 2), parts[1::2]
+        return list(compress(zip(starts, found, strict=False), map(words.__contains__, found)))
     places = []
     for word in words:
         start = -1

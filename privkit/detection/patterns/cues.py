@@ -112,10 +112,10 @@ def is_thing_number(page: Page, start: int, kind: str | None) -> bool:
 
 def is_quantity(page: Page, start: int, end: int) -> bool:
     """Whether a currency or a unit makes this number an amount. One in groups never is."""
-    has_unit = compiled(_QUANTITY_AFTER).match(page.plain, end) or compiled(
-        _QUANTITY_BEFORE
-    ).search(page.before(start, 5))
-    return bool(has_unit and compiled(_AMOUNT).fullmatch(page.plain, start, end))
+    if not compiled(_AMOUNT).fullmatch(page.plain, start, end):
+        return False
+    has_unit = compiled(_QUANTITY_AFTER).match(page.plain, end)
+    return bool(has_unit or compiled(_QUANTITY_BEFORE).search(page.before(start, 5)))
 
 
 def is_inside_token(text: str, start: int, end: int, may_follow_word: bool = False) -> bool:

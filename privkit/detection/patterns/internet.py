@@ -150,7 +150,7 @@ _PRODUCT = r"[a-z] (?!Server|Host|Client|Address|Gateway|Router|Proxy)[A-Z][a-z]
     (24, 8),
 )
 def _ipv4(page: Page, match: re.Match[str]) -> Iterator[Span]:
-    left = page.before(match.start(), 24)
+    left = page.before(match.start(), 24).rpartition("@")[2]
     is_version = compiled(_VERSION_WORD).search(left) and not match[0].startswith("192.168.")
     # A product's name before small numbers: "with Chrome 3.0.195.38".
     is_product = match[0][1] == match[0][3] == "." and (

@@ -44,6 +44,7 @@ _PAIR = (
 )
 _NAME_PARTS = words("given family")
 _MESSAGE_HEADERS = words("from to cc bcc")
+_OTHER_KEYS = _MESSAGE_HEADERS | _NAME_PARTS
 # Their own rules find these wherever they stand.
 _SELF_EVIDENT = words("URL IP_ADDRESS MAC_ADDRESS EMAIL_ADDRESS")
 _PASSED_OVER = {None, *IMPERSONAL, *_SELF_EVIDENT}
@@ -73,13 +74,13 @@ def _key_ending(left: str) -> str:
     return head[len(head.rstrip(_KEY_CHARACTERS)) :]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def _may_end_key(word: str, language: str) -> bool:
     """A quick test that most words before a colon fail. Those of other scripts fold to nothing."""
     name = split(_key_ending(word))
     if not name or "qq" in word.lower() or word.endswith(".q"):
         return True
-    return name[-1] in _MESSAGE_HEADERS | _NAME_PARTS or may_end_name(name[-1], language)
+    return name[-1] in _OTHER_KEYS or may_end_name(name[-1], language)
 
 
 @lru_cache(maxsize=4096)

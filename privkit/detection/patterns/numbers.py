@@ -113,11 +113,11 @@ def _read(
     assert groups is not None
     end = groups.start("letters") if groups["letters"] else groups.end()
     cue = label_before(page, start)
-    if cue.kind is None and compiled(_IN_A_LIST).match(text, start):
-        return [], None
     is_short = groups.end() - start < 5 and not text[start - 2 : start - 1].isupper()
+    if cue.kind is None and (is_short or compiled(_IN_A_LIST).match(text, start)):
+        return [], None
     is_announced = cue.sure and cue.kind in labels.NUMBERS and end - start > 6
-    if (is_short and cue.kind is None) or (not is_announced and is_quantity(page, start, end)):
+    if not is_announced and is_quantity(page, start, end):
         return [], None
     labelled = _labelled(page, cue, start, token_end, groups.end(), end)
     labelled = labelled or (previous and _next_in_list(page, previous, start, end))

@@ -14,10 +14,11 @@ from privkit.detection.spans import Span
 _ALPHABET = string.ascii_letters + string.digits + "+/_-"
 _STANDARD = bytes.maketrans(b"-_", b"+/")
 _SIGN = r"[\w+/-]"
-_LAST_LINE = rf"(?:{_SIGN}{{4}})*+(?:{_SIGN}{{3}}=|{_SIGN}{{2}}==)?(?![^\r\n\"'<])"
-_WRAPPED = rf"(?:(?:{_SIGN}{{4}}){{15,20}}+\r?\n[ \t>]{{0,20}}+(?={_SIGN}{_SIGN}))++"
-_RUN = rf"(?![\da-fA-F]++\s){_WRAPPED}(?:{_LAST_LINE})?|{_SIGN}++={{0,2}}"
-_HEXADECIMAL = r"(?:0x)?((?=\d*[a-fA-F])(?:[\da-fA-F]{2})++)"
+_FULL_LINE = rf"{_SIGN}{{56,80}}+\r?\n[ \t>]{{0,20}}+(?!--)(?={_SIGN}++={{0,2}}(?![^\r\n\"'<]))"
+# Hashes, one a line, are not one run.
+_RUN = rf"(?:(?![\da-fA-F]++\s)(?:{_FULL_LINE})++)?{_SIGN}++={{0,2}}"
+_HEXADECIMAL = r"(?:0x)?((?=\d*[a-fA-F])(?:[\da-fA-F]{2})++|(?:3\d)++)"
+_PLAIN = r"[A-Z]?[^A-Z]*|[A-Z\s_-]*"  # a word, a number, a constant, a sequence of bases
 _DECLARED = r"(?is)transfer-encoding: base64\b.{0,400}\Z"
 _JUNK = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]"
 
@@ -35,14 +36,15 @@ def _find(page: Page, ends: list[int]) -> Iterator[Span]:
             start = done + len(text[done : end - 1].rstrip(_ALPHABET))
             run = compiled(_RUN).match(text, start)
             done = run.end() if run else end
-            written = page.text[start:done].rstrip(" \t\r\n>")
+            written = page.text[start:done]
             if written.isascii() and _may_be_encoded(written):
-                yield Span(start, start + len(written), labels.ATTACHMENT, 0.9)
+                yield Span(start, done, labels.ATTACHMENT, 0.9)
 
 
 def _may_be_encoded(run: str) -> bool:
-    is_mixed = run != run.lower() and run != run.upper()
-    return is_mixed or (len(run) > 20 and compiled(_HEXADECIMAL).fullmatch(run) is not None)
+    if compiled(_HEXADECIMAL).fullmatch(run):
+        return len(run) >= 20
+    return not compiled(_PLAIN).fullmatch(run)
 
 
 def contents(page: Page, run: Span) -> Iterator[tuple[Span, str | None]]:
@@ -58,7 +60,9 @@ def contents(page: Page, run: Span) -> Iterator[tuple[Span, str | None]]:
     elif len(written) > _LONGEST_KEY or raw.startswith(b"\x1f\x8b\x08") or _is_declared(page, run):
         yield run, None
     else:  # a step of a path, or what follows a prefix such as `token_`
-        for part in compiled(rf"[^/_-]{{{_SHORTEST},}}").finditer(page.plain, run.start, run.end):
+        for part in compiled(rf"[^/_\s>-]{{{_SHORTEST},}}").finditer(
+            page.plain, run.start, run.end
+        ):
             if part[0] != written and (text := _as_text(_decoded(part[0]))):
                 yield run._replace(start=part.start(), end=part.end()), text
 
@@ -93,4 +97,7 @@ def _as_text(raw: bytes) -> str:
     return text if junk <= max(len(text) - 20, 0) // 4 else ""
 
 
-RULES = (Rule(labels.ALL, r"[A-Za-z\d+]{16}(?:[^A-Za-z\d+]|\z)|[A-Z][A-Za-z\d]{9,}=", _find),)
+# Hyperscan is quickest when a trigger starts with a rare character, as a capital is.
+_BASE64_END = r"[A-Z][A-Za-z\d+]{8,}(?:=|[A-Za-z\d+]{5}(?:[^A-Za-z\d+]|\z))"
+
+RULES = (Rule(labels.ALL, rf"{_BASE64_END}|[\da-f]{{20}}(?:[^\da-f]|\z)", _find),)

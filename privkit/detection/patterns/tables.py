@@ -36,7 +36,7 @@ def _find(page: Page, ends: list[int]) -> Iterator[Span]:
             if known[0].sure and fields[cells.index(filled[0])].kind:
                 yield from span_of_value(page, known[0], *(start + at for at in filled[1]))
         elif known and is_header(line, page.settings.language):
-            done = yield from _under_headers(page, fields, end, delimiter)
+            done = yield from _under_headers(page, fields, delimiter, end, len(text))
 
 
 def is_header(line: str, language: str) -> bool:
@@ -60,11 +60,11 @@ def _is_personal(field: Field) -> bool:
 
 
 def _under_headers(
-    page: Page, fields: list[Field], start: int, delimiter: str
+    page: Page, fields: list[Field], delimiter: str, start: int, end: int
 ) -> Generator[Span, None, int]:
     """The spans of the rows from `start` on. Returns where the last row ends."""
     done, misfits = start, 0
-    while misfits <= _MOST_MISFITS and (line := compiled(_ROW).match(page.plain, start)):
+    while misfits <= _MOST_MISFITS and (line := compiled(_ROW).match(page.plain, start, end)):
         start = line.end()
         if compiled(_RULED_LINE).fullmatch(line[1]):
             continue
@@ -109,10 +109,15 @@ def _insert(page: Page, match: re.Match[str]) -> Iterator[Span]:
                 yield from span_of_value(page, field, *value.span(value.lastindex or 0))
 
 
-@judged(labels.ALL, r"\) FROM stdin;\r?\n", r"\(([\w ,\"]{1,2000}+)\) FROM stdin;\r?\n", (2020, 0))
+@judged(
+    labels.ALL,
+    r"\) FROM stdin;\r?\n",
+    r"\(([\w ,\"]{1,2000}+)\) FROM stdin;\r?\n(?P<rows>(?:(?!\\\.)[^\n]++\n?)*+)",
+    (2020, 0),
+)
 def _copy(page: Page, match: re.Match[str]) -> Iterator[Span]:
     """The rows of a PostgreSQL dump."""
-    return _under_headers(page, _columns(page, match[1]), match.end(), "\t")
+    return _under_headers(page, _columns(page, match[1]), "\t", *match.span("rows"))
 
 
 def _columns(page: Page, listing: str) -> list[Field]:
@@ -147,8 +152,8 @@ def _aligned(page: Page, match: re.Match[str]) -> Iterator[Span]:
     for row in compiled(_ALIGNED_ROW).finditer(page.plain, *match.span("rows")):
         for cell in compiled(_ALIGNED_CELL).finditer(page.plain, *row.span()):
             start, end = cell.span()
-            if field := by_start.get(start - row.start()) or by_end.get(end - row.start()):
-                yield from span_of_value(page, field, start, end)
+            if above := by_start.get(start - row.start()) or by_end.get(end - row.start()):
+                yield from span_of_value(page, above, start, end)
 
 
 RULES = (

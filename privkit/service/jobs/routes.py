@@ -7,23 +7,24 @@ from typing import Annotated, Any, Literal
 
 from fastapi import Form, Response, UploadFile
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from privkit.formats import FORMATS, ReadOptions
 from privkit.formats.kinds import compression_of, format_of
-from privkit.service.jobs.store import Job, Kind, State
+from privkit.service.jobs.store import NO_ROOM, Job, Kind, State
 from privkit.service.policies import chosen
-from privkit.service.replies import Refusal
+from privkit.service.replies import Refusal, without_flags
 from privkit.service.routing import Call, GuardedRoute, guarded_router, needs
 from privkit.service.text import ColumnPaths
 
 _QUEUE_IS_FULL = "the queue of jobs is full"
 _RESULT_NAMES = {"scrub": "scrubbed", "share": "shared"}
 _MOST_SHARED_ROWS = 10_000_000
+_SCHEMA_BYTES = 1_000_000
 
 
 class UploadRoute(GuardedRoute):
-    """A full queue refuses an upload before it is sent."""
+    """A full queue or disk refuses an upload before it is sent."""
 
     @contextmanager
     def admitted(self, call: Call) -> Iterator[None]:
@@ -34,6 +35,7 @@ class UploadRoute(GuardedRoute):
         call.expect(("multipart/form-data",), service.limits.upload_bytes)
         if len(service.jobs.unfinished()) + service.uploads_under_way >= service.limits.queued_jobs:
             raise Refusal(429, _QUEUE_IS_FULL)
+        _check_room(call, int(call.headers.get("content-length", 0)))
         service.uploads_under_way += 1
         try:
             yield
@@ -48,7 +50,7 @@ class Upload(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     file: UploadFile = Field(description="Its extension gives the format. Its name is not kept.")
-    format: str | None = Field(
+    input_format: str | None = Field(
         None, description="Instead of the extension.", json_schema_extra={"enum": [*FORMATS]}
     )
     encoding: str | None = Field(None, pattern=r"^[\w -]{1,40}$")
@@ -80,6 +82,13 @@ class ShareUpload(Upload):
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    missing: ColumnPaths = []
+    categorical: ColumnPaths = []
+    epsilon: str | None = Field(None, description="Be differentially private, at this cost.")
+    budget: str | None = Field(None, description="With `epsilon`: one of the server's budgets.")
+    schema_file: UploadFile | None = Field(
+        None, alias="schema", description="With `epsilon`: the columns and their types."
+    )
 
 
 class JobInfo(BaseModel):
@@ -94,6 +103,11 @@ class JobInfo(BaseModel):
     summary: dict[str, Any] | None = Field(description="Counts, or share's report. No values.")
     error: str | None
 
+    @field_validator("error")
+    @classmethod
+    def _names_fields(cls, error: str | None) -> str | None:
+        return error and without_flags(error)
+
 
 @router.post("/v1/jobs/scrub", openapi_extra=needs("scrub"), status_code=202)
 def start_scrub(
@@ -103,7 +117,7 @@ def start_scrub(
 ) -> JobInfo:
     """Scrub a file. The result has the same format."""
     form.policy = chosen(call.service.policies, form.policy).name
-    return _start("scrub", form, call, response)
+    return _start("scrub", form, {}, call, response)
 
 
 @router.post("/v1/jobs/share", openapi_extra=needs("share"), status_code=202)
@@ -113,7 +127,7 @@ def start_share(
     response: Response,
 ) -> JobInfo:
     """Make a stand-in for a training table. The job fails unless the release passes its check."""
-    return _start("share", form, call, response)
+    return _start("share", form, _private_options(form, call), call, response)
 
 
 @router.get("/v1/jobs", openapi_extra=needs("scrub", "share"))
@@ -148,8 +162,32 @@ def delete_job(id: str, call: Call) -> None:
     call.service.jobs.remove(_own_job(call, id))
 
 
-def _start(kind: Kind, form: Upload, call: Call, response: Response) -> JobInfo:
-    options = form.model_dump(exclude={"file", "format"}, exclude_defaults=True)
+def _private_options(form: ShareUpload, call: Call) -> dict[str, Any]:
+    if form.epsilon is form.budget is form.schema_file is None:
+        return {}
+    if not (form.epsilon and form.budget and form.schema_file):
+        raise Refusal(422, "epsilon: give epsilon, budget and schema together")
+    if form.budget not in call.service.budgets or not call.caller.spends(form.budget):
+        raise Refusal(403, "budget: not one that this token may spend")
+    budget = call.service.budgets[form.budget]
+    budget.price(form.epsilon)
+    if (form.schema_file.size or 0) > _SCHEMA_BYTES:
+        raise Refusal(413, f"schema: larger than {_SCHEMA_BYTES:,} bytes")
+    # Latin-1 carries any bytes through JSON unchanged.
+    return {"ledger": str(budget.ledger), "schema": form.schema_file.file.read().decode("latin-1")}
+
+
+def _check_room(call: Call, size: int) -> None:
+    if size > call.service.jobs.room():
+        raise Refusal(429, NO_ROOM)
+
+
+def _start(
+    kind: Kind, form: Upload, more: dict[str, Any], call: Call, response: Response
+) -> JobInfo:
+    _check_room(call, form.file.size or 0)
+    sent = form.model_dump(exclude={"file", "input_format", "schema_file"}, exclude_defaults=True)
+    options = sent | more
     reading: dict[str, Any] = {"encoding": form.encoding, "delimiter": form.delimiter}
     for field, value in reading.items():
         try:
@@ -168,9 +206,11 @@ def _start(kind: Kind, form: Upload, call: Call, response: Response) -> JobInfo:
 def _extension(form: Upload) -> str:
     """Built from our own names, so that nothing of the caller's becomes a part of a path."""
     name = form.file.filename or ""
-    format = form.format or format_of(name)
+    format = form.input_format or format_of(name)
     if format not in FORMATS:
-        raise Refusal(422, f"format: name the file for it, or give one of {', '.join(FORMATS)}")
+        raise Refusal(
+            422, f"input_format: name the file for it, or give one of {', '.join(FORMATS)}"
+        )
     compression = {"gzip": ".gz", "zstd": ".zst"}.get(compression_of(name) or "", "")
     return f".{'txt' if format == 'text' else format}{compression}"
 

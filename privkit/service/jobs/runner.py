@@ -11,7 +11,7 @@ from contextlib import suppress
 from filelock import FileLock, Timeout
 
 from privkit.service.gate import log, log_failure
-from privkit.service.jobs.store import Job, JobStore
+from privkit.service.jobs.store import NO_ROOM, Job, JobStore
 from privkit.service.policies import ServedPolicy
 from privkit.service.processes import end_process, start_process
 
@@ -63,6 +63,10 @@ class Runner:
         if job.kind == "scrub" and policy is None:
             self._store.note_outcome(job, None, "policy: the server no longer has it")
             return
+        if "epsilon" in job.options and job.state == "running":
+            cause = "the server stopped, and to start again could charge the budget twice"
+            self._store.note_outcome(job, None, cause)
+            return
         self._store.note_progress(job, job.progress)
         process = start_process("privkit.service.jobs.work")
         try:
@@ -93,6 +97,8 @@ class Runner:
                 return "the job's process died, perhaps for lack of memory"
             if time.monotonic() > deadline:
                 return f"the job ran past the limit of {hours:g} hours"
+            if self._store.room() < 0:
+                return NO_ROOM
             self._sweep()
         return None
 

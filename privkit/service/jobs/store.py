@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal, get_args
@@ -16,6 +16,9 @@ from privkit.errors import InputError
 from privkit.service.config import Limits
 
 FORMAT_VERSION = 1
+NO_ROOM = (
+    "the server has no more room for jobs' files: delete ended jobs, or wait until they expire"
+)
 
 Kind = Literal["scrub", "share"]
 State = Literal["queued", "running", "done", "failed"]
@@ -29,6 +32,7 @@ CREATE TABLE jobs (
 """
 _UNEXPIRED = "coalesce(expires > :now, true)"
 _SECONDS_TO_BE_ADDED = 600
+_SECONDS_TO_BE_ABANDONED = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -121,6 +125,15 @@ class JobStore:
         """Oldest first, so one that a restart interrupted comes before the rest."""
         return self._select("expires IS NULL")
 
+    def room(self) -> int:
+        """How many more bytes the jobs' files may take."""
+        used = 0
+        for folder, _, names in os.walk(self._files):
+            for name in names:
+                with suppress(FileNotFoundError):
+                    used += Path(folder, name).stat().st_size
+        return self.limits.stored_bytes - used
+
     def count_by_state(self) -> dict[str, int]:
         with closing(self._connect()) as database:
             counts = database.execute("SELECT state, count(*) FROM jobs GROUP BY state")
@@ -165,6 +178,13 @@ class JobStore:
                 shutil.rmtree(folder, ignore_errors=True)
         if expired:
             self._change("DELETE FROM jobs WHERE expires <= ?", now)
+
+    def sweep_unserved(self) -> None:
+        """As `sweep`, for a folder that may have no server: uploads left for a week go too."""
+        for job in self.unfinished():
+            if time.time() - job.created > _SECONDS_TO_BE_ABANDONED:
+                self.remove(job)
+        self.sweep()
 
     def _select(self, condition: str, **values: str) -> list[Job]:
         query = f"SELECT * FROM jobs WHERE {condition} AND {_UNEXPIRED} ORDER BY created"

@@ -9,7 +9,6 @@ from typing import Any
 
 import privkit
 from privkit.batch import Progress
-from privkit.formats import ReadOptions
 from privkit.scrubbing import Scrubber
 from privkit.service.jobs.store import Job, JobStore
 
@@ -62,18 +61,21 @@ def _scrub(store: JobStore, job: Job, scrubber: Scrubber, workers: int | None) -
 
 
 def _share(job: Job) -> dict[str, Any]:
-    from privkit.formats.frames import TypeOptions
-
     options = dict(job.options)
-    reading = ReadOptions(**_taken(options, "encoding", "delimiter", "header", "sheet"))
-    types = TypeOptions(**_taken(options, "decimal", "date_order"))
-    release = privkit.share(job.upload, reading=reading, types=types, **options)
+    if "epsilon" in options:
+        from privkit.stats import LedgerError
+
+        schema = job.folder / "schema"
+        schema.write_bytes(options["schema"].encode("latin-1"))
+        try:
+            budget = privkit.Budget(options["budget"], ledger=options.pop("ledger"))
+            release = privkit.share(job.upload, **options | {"schema": schema, "budget": budget})
+        except LedgerError:  # It names a path on the server.
+            raise privkit.PrivkitError("the ledger cannot be used") from None
+    else:
+        release = privkit.share(job.upload, **options)
     release.write(job.result, force=True)
     return release.report.to_dict()
-
-
-def _taken(options: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names if name in options}
 
 
 def _end_with_server() -> None:

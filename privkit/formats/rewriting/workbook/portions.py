@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import IO, Any, Self, TypeVar
 
+from privkit.errors import InputError
 from privkit.formats import headers, locations, workbooks
 from privkit.formats.compression import compress
 from privkit.formats.headers import Heading
@@ -72,7 +73,11 @@ class WorkbookPiece(Piece):
             }
             changes.comments |= zip(portion.comments, part["comments"], strict=True)
             changes.clean |= set(itertools.compress(portion.asides, part["clean"]))
-        data, remarks = build(book, sheets)
+        try:
+            with self.source.without_echo():
+                data, remarks = build(book, sheets)
+        except InputError as error:
+            raise self.source.error(str(error)) from None
         file.write(compress(data, self.compression))
         return remarks
 
