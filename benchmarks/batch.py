@@ -7,6 +7,7 @@ DATA holds unlabelled/{chat_ubuntu_irc,clinical,legal_echr}.jsonl.gz. With --dat
 """
 
 import argparse
+import compileall
 import filecmp
 import gzip
 import json
@@ -19,6 +20,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +54,16 @@ from privkit.formats import open_table, write_table
 table = open_table(sys.argv[1]).read()
 for target in sys.argv[2:]:
     write_table(table, target, force=True)
+"""
+ONE_RECORD = """
+import csv, json, sys, pyarrow as pa, pyarrow.parquet as pq
+stem = sys.argv[1].removesuffix(".txt")
+record = {"id": 1, "text": open(sys.argv[1]).read()}
+with open(stem + ".jsonl", "w") as file:
+    json.dump(record, file, ensure_ascii=False)
+with open(stem + ".csv", "w", newline="") as file:
+    csv.writer(file).writerows([record, record.values()])
+pq.write_table(pa.Table.from_pylist([record]), stem + ".parquet")
 """
 
 
@@ -175,28 +188,46 @@ def scaling(options: argparse.Namespace, work: Path) -> None:
 
 def memory(options: argparse.Namespace, work: Path) -> None:
     texts = texts_of(options.data, "chat_ubuntu_irc")
-    for megabytes in (100, 1000):
+    for megabytes in (100 * options.scale, 1000 * options.scale):
         write_records(work / "big.jsonl", up_to(megabytes, texts))
         run = scrub(work / "big.jsonl", "--policy", "contact", "--workers", 2)
-        print(f"{megabytes} MB of JSON Lines, contact: {run.peak_mb:.0f} MB")
-    with (work / "document.txt").open("w") as file:
-        file.writelines(text + "\n\n" for text in up_to(50, mixed(options.data)))
-    run = scrub(work / "document.txt", "--workers", 2)
-    print(f"one 50 MB document, default: {run.peak_mb:.0f} MB")
+        print(f"{megabytes:g} MB of JSON Lines, contact: {run.peak_mb:.0f} MB")
+    size = 50 * options.scale
+    with (work / "one.txt").open("w") as file:
+        # With an emoji in it, a Python string takes four bytes for every character.
+        file.writelines(text + " 🙂\n\n" for text in up_to(size, mixed(options.data)))
+    measured(sys.executable, "-c", ONE_RECORD, work / "one.txt")
+
+    def one_record(format: str, policy: str) -> None:
+        run = scrub(work / f"one.{format}", "--policy", policy, "--workers", 2)
+        print(f"one {size:g} MB record, {format}, {policy}: {run.peak_mb:.0f} MB")
+
+    one_record("txt", "default")
+    with ThreadPoolExecutor(2) as threads:  # Each of these keeps one core busy.
+        list(threads.map(one_record, ["jsonl", "parquet", "csv"], ["default"] * 2 + ["contact"]))
 
 
 def kills(options: argparse.Namespace, work: Path) -> None:
-    """Kills the whole run, or only its first process, until 20 kills have landed."""
-    source, output = work / "irc.jsonl", work / "out.jsonl"
-    write_records(source, texts_of(options.data, "chat_ubuntu_irc"))
+    texts = [text for text in texts_of(options.data, "chat_ubuntu_irc") if len(text) < 30_000]
+    texts = list(up_to(10 * options.scale, texts))
+    write_records(work / "a.jsonl", texts)
+    measured(sys.executable, "-c", CONVERT, work / "a.jsonl", work / "a.parquet", work / "a.xlsx")
+    (work / "a.txt").write_text("\n\n".join(texts))
+    for format in ("jsonl", "parquet", "xlsx", "txt"):
+        if format in options.formats:
+            kill_twenty_times(work / f"a.{format}", work / f"out.{format}")
+
+
+def kill_twenty_times(source: Path, output: Path) -> None:
+    """Kills the whole run, or only its first process, at random moments."""
     how = ("--policy", "contact", "--workers", 2, "--shard-size", 200_000)
     whole = scrub(source, *how).seconds
+    expected = source.with_name(f"clean-{source.name}")
     chance = random.Random(0)
     killed = finished = identical = 0
     while killed < 20 or not output.exists():
         output.unlink(missing_ok=True)
-        command = scrub_command(source, output, *how)
-        with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as run:
+        with subprocess.Popen(scrub_command(source, output, *how), start_new_session=True) as run:
             try:
                 run.wait(chance.uniform(0, whole) if killed < 20 else None)
             except subprocess.TimeoutExpired:
@@ -206,8 +237,8 @@ def kills(options: argparse.Namespace, work: Path) -> None:
             sys.exit("a resumed run failed")
         if output.exists():
             finished += 1
-            identical += filecmp.cmp(output, work / "clean-irc.jsonl", shallow=False)
-    print(f"{killed} kills over {finished} jobs, of which {identical} gave identical output")
+            identical += filecmp.cmp(output, expected, shallow=False)
+    print(f"{source.suffix[1:]}: {killed} kills over {finished} jobs, {identical} identical")
 
 
 if __name__ == "__main__":
@@ -223,7 +254,12 @@ if __name__ == "__main__":
     parser.add_argument("--datafog", metavar="PYTHON")
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
     parser.add_argument("--megabytes", type=float, default=36, help="the size of the scaling job")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="shrinks memory and kills, to try them"
+    )
     arguments = parser.parse_args()
+    for package in ("privkit", "privkit_cli"):  # As an install does, and as the peer's is.
+        compileall.compile_dir(Path(find_spec(package).origin).parent, quiet=1)
     for name in arguments.sections:
         with tempfile.TemporaryDirectory() as folder:
             print(f"\n{name}", flush=True)

@@ -13,7 +13,7 @@ from privkit.errors import InputError, UsageError
 from privkit.formats import ReadOptions, locations
 from privkit.formats.kinds import format_of
 from privkit.formats.locations import Location
-from privkit.formats.sources import Source
+from privkit.formats.sources import CHANGED, Source
 
 Paths = Location | Iterable[Location]
 
@@ -98,7 +98,7 @@ def require_unchanged(inputs: Iterable[Input]) -> None:
     files = [item for item in inputs if item.version]
     for item, now in zip(files, _measured(files), strict=True):
         if now != item:
-            raise item.source.error("it changed while it was being read; run the command again")
+            raise item.source.error(CHANGED)
 
 
 def _measured(inputs: Sequence[Input]) -> list[Input]:

@@ -114,6 +114,7 @@ def write_batches(
         with pq.ParquetWriter(file, schema, compression=storage.codec, **options) as writer:
             for group in gathered(batches, _ROW_GROUP_BYTES):
                 writer.write_table(pa.Table.from_batches(group, schema))
+                pa.default_memory_pool().release_unused()
     elif storage.streamed:
         with pa.ipc.new_stream(file, schema) as writer:
             for batch in batches:

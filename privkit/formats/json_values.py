@@ -8,6 +8,11 @@ from privkit.formats import limits
 from privkit.formats.text import Chunk, count_lines
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
+_HABITS = {
+    ("//", "/*", "#"): "it cannot have comments",
+    "```": "it is within Markdown's code fence",
+    "'": "its strings need double quotes",
+}
 
 
 class BadJson(Exception):
@@ -56,7 +61,8 @@ def parse_at(text: str, start: int, decoder: json.JSONDecoder = _EXACT) -> tuple
         value, end = decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise BadJson(f"broken JSON: {cause[0].lower()}{cause[1:]}", error.pos) from None
+        cause = _habit_at(text, error.pos) or cause[0].lower() + cause[1:]
+        raise BadJson(f"broken JSON: {cause}", error.pos) from None
     except RecursionError:
         raise BadJson(limits.TOO_DEEP, start) from None
     except ValueError:
@@ -64,6 +70,13 @@ def parse_at(text: str, start: int, decoder: json.JSONDecoder = _EXACT) -> tuple
     if end - start > 2 * limits.NESTING and _is_too_deep(value):
         raise BadJson(limits.TOO_DEEP, start)
     return value, end
+
+
+def _habit_at(text: str, position: int) -> str | None:
+    """What people put in JSON that it does not allow."""
+    if re.search(r",\s*[]}]\Z", text[max(position - 200, 0) : position + 1]):
+        return "a comma follows the last item"
+    return next((name for start, name in _HABITS.items() if text.startswith(start, position)), None)
 
 
 def parse_line(line: str) -> Any:

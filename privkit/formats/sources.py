@@ -17,6 +17,7 @@ from privkit.formats import limits, locations
 from privkit.formats.compression import compression_in, decompressing
 from privkit.formats.kinds import FORMATS, ReadOptions, format_of
 
+CHANGED = "it changed while it was being read; run the command again"
 HEAD_BYTES = 1 << 20
 _SECONDS_TO_FILL = 0.2
 

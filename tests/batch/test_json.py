@@ -104,3 +104,18 @@ def test_any_document_keeps_its_spelling(scrubbed, value, shard_size, indent, as
     text = json.dumps(value, indent=indent, ensure_ascii=ascii_only)
     result = scrubbed("a.json", text.replace("@", MAIL), shard_size=shard_size)
     assert result == text.replace("@", LABEL)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('// export\n[{"a": 1}]', "line 1: .*comments"),
+        ('```json\n[{"a": 1}]\n```', "line 1: .*code fence"),
+        ('[\n{"a": 1},\n]', "line 3: .*comma"),
+        ('{"a": 1,}', "line 1: .*comma"),
+        ("{'a': 1}", "line 1: .*double quotes"),
+    ],
+)
+def test_common_mistake_is_named(scrubbed, text, cause):
+    with pytest.raises(InputError, match=cause):
+        scrubbed("a.json", text)

@@ -14,7 +14,9 @@ import privkit
 from privkit import InputError
 from privkit.batch import detect_files, restore_files
 from privkit.detection import Detector, long_texts
-from privkit.formats.rewriting import long_strings
+from privkit.formats import ReadOptions
+from privkit.formats.rewriting import Windows, cut, long_strings
+from privkit.formats.sources import Source
 
 KEY = bytes(range(32))
 SENTENCES = [
@@ -57,6 +59,16 @@ def test_workers_read_their_own_windows(scrubbed):
     text, encoding = prose(0, 200) + "It works. " * 40_000 + prose(1, 200), "utf-16"
     result = scrubbed("a.txt", text.encode(encoding), shard_size=1, workers=2, operator="number")
     assert result.decode(encoding) == privkit.scrub(text, policy="contact", operator="number")
+
+
+def test_worker_refuses_text_that_is_not_what_was_cut(tmp_path):
+    (tmp_path / "a.txt").write_text("ana@example.com " * 100)
+    source = Source.at(tmp_path / "a.txt", ReadOptions())
+    _, second, *_ = cut(source, 500, windows=Windows(500, 50), compression=None)
+    assert second.for_worker().read() == second.text
+    (tmp_path / "a.txt").write_text("")
+    with pytest.raises(InputError, match="changed while"):
+        second.for_worker().read()
 
 
 def test_detect_lists_the_spans_of_the_string(tmp_path, small_windows):

@@ -41,17 +41,31 @@ def s3():
 def test_folder_from_store_to_store(s3, dataset):
     path, expected = dataset
     parquet = io.BytesIO()
-    pq.write_table(pa.table({"note": ["ana@example.com"]}), parquet)
+    pq.write_table(
+        pa.table({"note": ["ana@example.com"] * 600}),
+        parquet,
+        compression="none",
+        use_dictionary=False,
+    )
     s3.pipe({"bucket/in/a.jsonl": path.read_bytes(), "bucket/in/x/b.parquet": parquet.getvalue()})
 
     privkit.scrub_files("s3://bucket/in", "s3://bucket/out", **OPTIONS)
 
     assert s3.cat("bucket/out/a.jsonl") == expected
-    assert open_table("s3://bucket/out/x/b.parquet").read()["note"][0].as_py() == "<EMAIL_ADDRESS>"
+    notes = open_table("s3://bucket/out/x/b.parquet").read()["note"]
+    assert notes.to_pylist() == ["<EMAIL_ADDRESS>"] * 600
     assert len(s3.find("bucket")) == 4
     assert privkit.scan("s3://bucket/in/*.jsonl", **OPTIONS).labels == {"EMAIL_ADDRESS": 400}
     with pytest.raises(InputError, match="exists"):
         privkit.scrub_files("s3://bucket/in", "s3://bucket/out", **OPTIONS)
+
+
+def test_small_files_from_store_to_store(s3):
+    s3.pipe({f"bucket/few/{n}.txt": b"%d: ana@example.com" % n for n in range(3)})
+    privkit.scrub_files("s3://bucket/few", "s3://bucket/clean", **OPTIONS)
+    assert s3.cat("bucket/clean", recursive=True, on_error="omit") == {
+        f"bucket/clean/{n}.txt": b"%d: <EMAIL_ADDRESS>" % n for n in range(3)
+    }
 
 
 def test_resume_in_a_store(s3, dataset):

@@ -1,6 +1,8 @@
 """Cuts a file of any format into pieces."""
 
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -68,19 +70,18 @@ class _Places:
 
     def of(self, text: str | LongText, unshared: int | None = None) -> dict[str, Any]:
         """A piece's fields. The next text starts after this one, or after `unshared` characters."""
-        start = self.offset
-        if start is not None and (size := self._size(text)) is not None:
-            self.offset = start + (size if unshared is None else self._size(text[:unshared]) or 0)
-            return {"stored_at": (start, size), "bytes_read": start + size}
+        start, encoding = self.offset, self.stream.encoding.name
+        if start is not None:
+            size = checksum = 0
+            with suppress(UnicodeEncodeError):  # It holds bytes that did not decode.
+                for block in [text] if isinstance(text, str) else text.blocks():
+                    data = block.encode(encoding)
+                    size, checksum = size + len(data), zlib.crc32(data, checksum)
+                step = size if unshared is None else len(text[:unshared].encode(encoding))
+                self.offset = start + step
+                return {"stored_at": (start, size, checksum), "bytes_read": start + size}
         self.offset = None
         return {"bytes_read": self.stream.bytes.stored.count}
-
-    def _size(self, text: str | LongText) -> int | None:
-        blocks = [text] if isinstance(text, str) else text.blocks()
-        try:
-            return sum(len(block.encode(self.stream.encoding.name)) for block in blocks)
-        except UnicodeEncodeError:  # It holds bytes that did not decode.
-            return None
 
 
 def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[Piece]:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, Protocol, Self
@@ -11,7 +12,7 @@ from privkit.formats.compression import compress
 from privkit.formats.encodings import CODE_PAGES, Encoding
 from privkit.formats.rewriting import long_strings
 from privkit.formats.rewriting.long_strings import Lifted, LongString
-from privkit.formats.sources import Source
+from privkit.formats.sources import CHANGED, Source
 from privkit.formats.text import find_unreadable
 from privkit.long_text import LongText
 
@@ -102,7 +103,7 @@ class TextPiece(Piece):
     is_first: bool
     encoding: Encoding
     is_long: bool = False  # A record in it may hold a long string.
-    stored_at: tuple[int, int] | None = None  # Its offset and size, if they can be sought.
+    stored_at: tuple[int, int, int] | None = None  # Offset, size and CRC, if it can be sought.
 
     @property
     def remarks(self) -> list[str]:
@@ -145,9 +146,18 @@ class TextPiece(Piece):
         return Lifted(text, self.long_strings(text, outline) if is_sound else ())
 
     def _stored_blocks(self) -> Iterator[str]:
+        return codecs.iterdecode(self._stored_bytes(), self.encoding.name, "surrogateescape")
+
+    def _stored_bytes(self) -> Iterator[bytes]:
+        """Checked, since spans that were found in one text must never be applied to another."""
         assert self.stored_at is not None
-        offset, size = self.stored_at
+        offset, size, expected = self.stored_at
+        checksum = 0
         with locations.open_file(self.source.location) as file:
             file.seek(offset)
-            blocks = (file.read(min(left, _READ_BYTES)) for left in range(size, 0, -_READ_BYTES))
-            yield from codecs.iterdecode(blocks, self.encoding.name, "surrogateescape")
+            for left in range(size, 0, -_READ_BYTES):
+                block = file.read(min(left, _READ_BYTES))
+                checksum = zlib.crc32(block, checksum)
+                yield block
+        if checksum != expected:
+            raise self.source.error(CHANGED)
