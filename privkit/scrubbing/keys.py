@@ -54,7 +54,7 @@ class Key:
         return f"{_PREFIX}{KEY_VERSION}:{self.secret.hex()}:{self.derive('check', 4).hex()}"
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        write_private(Path(path), f"{self.to_text()}\n".encode(), force=force)
+        write_private(path, f"{self.to_text()}\n".encode(), force=force)
 
     def derive(self, purpose: str, size: int = 32) -> bytes:
         """Up to 64 bytes that tell nothing of the secret, or of another purpose's bytes."""
@@ -91,22 +91,8 @@ def _read(place: str, text: str) -> Key:
         raise InputError(f"{place}: {error}") from None
 
 
-def write_private(path: Path, content: bytes, *, force: bool) -> None:
-    """Write a file that only its owner can read, whole or not at all."""
-    from tempfile import NamedTemporaryFile
+def write_private(path: str | os.PathLike[str], content: bytes, *, force: bool) -> None:
+    from privkit.formats import atomic_output
 
-    if not path.parent.is_dir():
-        raise InputError(f"{path.parent}: no such folder")
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as scratch:
-        try:
-            scratch.write(content)
-            scratch.flush()
-            os.fsync(scratch.fileno())
-            if not force:
-                # Claiming the name first means that a file made meanwhile is never replaced.
-                path.touch(0o600, exist_ok=False)
-            Path(scratch.name).replace(path)
-        except FileExistsError:
-            raise InputError(f"{path} exists, and replacing it would lose what it holds") from None
-        finally:
-            Path(scratch.name).unlink(missing_ok=True)
+    with atomic_output(path, force=force, private=True) as file:
+        file.write(content)

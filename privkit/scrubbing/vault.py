@@ -56,7 +56,7 @@ class Vault(Mapping[str, str]):
         """Write the vault, encrypted, to a file that only its owner can read."""
         header, nonce = b"privkit-vault-%d\n" % VAULT_VERSION, os.urandom(_NONCE_SIZE)
         sealed = _cipher(key).encrypt(nonce, json.dumps(self.__getstate__()).encode(), header)
-        write_private(Path(path), header + nonce + sealed, force=force)
+        write_private(path, header + nonce + sealed, force=force)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], key: KeySource | None = None) -> "Vault":
