@@ -9,12 +9,11 @@ from typing import Literal, NamedTuple
 from privkit.auditing.kept_values import SHARED_LABELS
 from privkit.auditing.known_identifiers import Identifier
 from privkit.auditing.verdict import Finding
-from privkit.auditing.words import Phrases, words_of
+from privkit.auditing.words import Phrases, Words, words_of
 from privkit.detection import labels
 from privkit.detection.lexicon import words as word_list
 from privkit.detection.names import ordinary_words
 
-Words = Sequence[list[str]]
 Standing = Literal["certain", "doubtful", "coincidence"]
 
 _TITLES = word_list(

@@ -17,10 +17,10 @@ from privkit.auditing.outcomes import choose_outcome
 from privkit.auditing.passages import PASSAGE_WORDS, Passages, find_passages
 from privkit.auditing.remarks import Remarks
 from privkit.auditing.survivors import Survivors, find_survivors, survivor_finding
-from privkit.auditing.text_models import TermBias, Words
+from privkit.auditing.text_models import TermBias
 from privkit.auditing.utility import MAX_MODEL_ROWS, Predictions, Utility, split_rows
 from privkit.auditing.verdict import Finding
-from privkit.auditing.words import records_of, words_of
+from privkit.auditing.words import Words, records_of, words_of
 from privkit.detection import Settings, labels
 
 _ORDER_ROWS = 500

@@ -15,10 +15,8 @@ from privkit.auditing.columns import Flags, Floats
 from privkit.auditing.fairness import Change
 from privkit.auditing.outcomes import MIN_PEOPLE, Outcome
 from privkit.auditing.utility import Predictions, fit_and_predict
-from privkit.auditing.words import Phrases, words_of
+from privkit.auditing.words import Phrases, Words, words_of
 from privkit.detection.lexicon import words as word_list
-
-Words = Sequence[list[str]]
 
 IDENTITY_TERMS = word_list(
     """

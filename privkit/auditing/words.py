@@ -1,12 +1,15 @@
 """Text as words, and a search for many phrases at once that ignores how they are punctuated."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import ahocorasick
 import pandas as pd
 
 from privkit.detection.normalising import normalise
+
+#: The words of each record.
+Words = Sequence[list[str]]
 
 # Scripts that are written without spaces count each character as a word.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"

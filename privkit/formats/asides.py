@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from privkit.formats.headers import VALUE, extent
 from privkit.formats.sources import Source
 
+_FEW_COLUMNS = 4
 _UNITS = (
     "kg|mg|µg|lbs?|oz|km|cm|mm|m²|m³|ft|ml|kwh|ms|sec|min|hrs?|hours|days|weeks|months|years|yrs"
     "|usd|eur|gbp|chf|°[cf]|mmhg|bpm"
@@ -30,9 +31,11 @@ def is_filler(cells: Sequence[str]) -> bool:
     """Whether a row is blank or holds only filler. No other row has a say."""
     if not all(map(_FILLER.fullmatch, cells)):
         return False
-    # A dash in every cell, or a unit in a table of one column, can be an answer.
+    # A dash in each of a few cells, or a unit in a table of one column, can be an answer.
     kinds = {cell.strip() for cell in cells}
-    return not kinds <= {"-", "–"} and (len(cells) > 1 or kinds <= {"", "```"})
+    if len(cells) == 1:
+        return kinds <= {"", "```"}
+    return len(cells) > _FEW_COLUMNS or not kinds <= {"-", "–"}
 
 
 def is_footer(cells: Sequence[str], width: int) -> bool:

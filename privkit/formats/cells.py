@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from privkit.formats.options import DateOrder as DateOrder
-from privkit.formats.options import DecimalMark as DecimalMark
+from privkit.formats.options import DateOrder, DecimalMark
 
 MISSING = (
     *("", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-", "–", "."),
