@@ -184,6 +184,13 @@ def test_card_numbers_under_a_header_that_says_nothing_stop_the_run(scrubber):
     assert scrubber().scrub(moments) == moments
 
 
+def test_phones_held_as_integers_stop_the_run_and_large_amounts_do_not(scrubber):
+    with pytest.raises(InputError, match="look like PHONE_NUMBER"):
+        scrubber().scrub(pa.table({"reach": [2025550143, 3125550177, 4155552671]}))
+    amounts = pa.table({"reach": [1200, 56_000_123, 2025550143]})
+    assert scrubber().scrub(amounts) == amounts
+
+
 def test_arrow_text_is_rewritten_without_pandas(tmp_path):
     pq.write_table(pa.table({"note": [f"é {MAIL}", None, ""]}), path := tmp_path / "in.parquet")
     code = (

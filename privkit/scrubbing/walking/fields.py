@@ -18,6 +18,7 @@ Position = tuple[tuple[int, ...], tuple[int, ...]]
 #: A whole number this long may be a card or a phone, whatever its header says.
 LONG_NUMBER = 10**8
 _SAMPLED_NUMBERS = 64
+_CHECKSUM_SCORE = 0.8
 
 
 @dataclass(slots=True, eq=False)
@@ -74,7 +75,10 @@ class Gathered:
         long_numbers = numbers[numbers >= LONG_NUMBER] if numbers.itemsize >= 4 else numbers[:0]
         step = len(long_numbers) // _SAMPLED_NUMBERS + 1
         sample = list(dict.fromkeys(map(as_text, long_numbers[::step].tolist())))
-        found = [spans[0].label for spans in self.find_alone(place, sample) if spans]
+        shaped = [spans[0] for spans in self.find_alone(place, sample) if spans]
+        # A large amount can have a phone's shape, but amounts differ in length.
+        is_uniform = 2 * len(long_numbers) > len(numbers) and len(set(map(len, sample))) == 1
+        found = [span.label for span in shaped if is_uniform or span.score >= _CHECKSUM_SCORE]
         if 2 * len(found) > len(sample):
             raise InputError(
                 f"column {place.shown!r} holds numbers that look like {found[0]} values: "
