@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import count
 from typing import Any
 
 from privkit.batch.file_names import labelled
@@ -22,7 +20,7 @@ Wrap = Callable[[list[Any]], Any]
 class ScrubbingEditor:
     """An `Editor` for one piece."""
 
-    def __init__(self, job: Job, source: Source, piece_name: str) -> None:
+    def __init__(self, job: Job, source: Source) -> None:
         self.job = job
         self.source = source
         self.unit = "line"
@@ -30,7 +28,6 @@ class ScrubbingEditor:
         self.everything = job.scrubber.for_columns(None)
         self.counts = Counts()
         self._long_texts: dict[str, LongText] = {}
-        self._long_text_names = (f"{piece_name}-{number}" for number in count())
 
     def values(self, values: list[Any], places: Sequence[int]) -> list[Any]:
         return self._records(self.chosen, values, places, lambda values: values)
@@ -86,9 +83,6 @@ class ScrubbingEditor:
 
     def long_texts(self, texts: dict[str, LongText]) -> None:
         self._long_texts = texts
-        if self.job.scratch and self.job.scratch.keeps_parts:
-            for text, name in zip(texts.values(), self._long_text_names, strict=False):
-                text.recall = partial(self.job.scratch.recall, name)
 
     def margins(
         self, texts: Sequence[str], places: Sequence[int], captions: Sequence[str] = ()

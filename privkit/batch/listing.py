@@ -15,8 +15,8 @@ _EXAMINED_RECORDS = 200
 
 
 class ListingEditor(ScrubbingEditor):
-    def __init__(self, job: Job, source: Source, piece_name: str, name: str) -> None:
-        super().__init__(job, source, piece_name)
+    def __init__(self, job: Job, source: Source, name: str) -> None:
+        super().__init__(job, source)
         self.name = name
         self.units: dict[str, int] = {}
         self.found: list[tuple[tuple[int, int], dict[str, Any]]] = []

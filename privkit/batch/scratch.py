@@ -112,12 +112,13 @@ class Scratch:
         )
         self.put(self.at(f"parts/{name}"), _checksum(line, result.data), line, result.data)
 
-    def recall(self, name: str, offset: int, find: Callable[[], list[Any]]) -> list[Any]:
-        """The spans in one window of a long string, found once however often the run is stopped."""
-        if saved := self.load(f"{name}-{offset}"):
+    def recall(self, task: str, step: str, number: int, find: Callable[[], list[Any]]) -> list[Any]:
+        """The spans in a part of a huge record, found once however often the run is stopped."""
+        name = f"{task}-{step}-{number}"
+        if saved := self.load(name):
             return list(json.loads(saved.data))
         spans = find()
-        self.save(f"{name}-{offset}", Result(json.dumps(spans).encode()))
+        self.save(name, Result(json.dumps(spans).encode()))
         return spans
 
     def saved_names(self) -> set[str]:

@@ -17,7 +17,7 @@ from privkit.batch.listing import ListingEditor
 from privkit.batch.scratch import Result
 from privkit.batch.summary import Counts
 from privkit.detection import long_texts
-from privkit.detection.foresight import Foresight
+from privkit.detection.reuse import Foresight, Journal
 from privkit.errors import InputError, PrivkitError
 from privkit.formats import locations
 from privkit.formats.compression import compress
@@ -55,7 +55,12 @@ class Shard:
         return replace(self, piece=self.piece.for_worker())
 
     def do(self, job: Job) -> Result:
-        return _edit(job, self.file, self.piece, self.name)
+        if job.scratch and job.scratch.keeps_parts and job.action != "restore":
+            # A shard has whole records, so one of these can make it any size.
+            recall = partial(job.scratch.recall, self.name)
+            journal = Journal(job.scrubber.detector, 2 * job.shard_size, recall)
+            job = replace(job, scrubber=job.scrubber.with_detector(journal))
+        return _edit(job, self.file, self.piece)
 
 
 @dataclass(frozen=True)
@@ -73,11 +78,9 @@ class SmallFiles:
         opened = locations.map_at_once(partial(_opened, job), self.files, places)
         job = _foreseeing(job, self.files, [first for first, _ in opened])
         result, outputs = Result(), []
-        for index, (file, pieces) in enumerate(
-            zip(self.files, opened, strict=True), int(self.name)
-        ):
+        for file, pieces in zip(self.files, opened, strict=True):
             output = io.BytesIO()
-            edited = _edited_pieces(job, file, chain(*pieces), index)
+            edited = _edited_pieces(job, file, chain(*pieces))
             result.counts.append(assemble(job, file, edited, output))
             outputs.append(output.getvalue())
         if not (job.scratch and self.files[0].is_staged):
@@ -134,15 +137,15 @@ def assemble(
     return counts
 
 
-def _edit(job: Job, file: PlannedFile, piece: Piece, name: str) -> Result:
+def _edit(job: Job, file: PlannedFile, piece: Piece) -> Result:
     source = file.input.source
     with source.without_echo():
         if isinstance(piece, Excerpt):
             return Result(documents.read_windows(job, piece), [Counts(notes=piece.remarks)])
         if job.action in ("scrub", "restore"):
-            editor = ScrubbingEditor(job, source, name)
+            editor = ScrubbingEditor(job, source)
             return Result(piece.rewrite(editor), [editor.finished()])
-        lister = ListingEditor(job, source, name, file.name)
+        lister = ListingEditor(job, source, file.name)
         replace(piece, compression=None).rewrite(lister)
         return Result(compress(lister.lines(), piece.compression), [lister.finished()])
 
@@ -164,19 +167,19 @@ def _foreseeing(job: Job, files: Sequence[PlannedFile], pieces: Sequence[list[Pi
         return job
     foresight = Foresight(job.scrubber.detector)
     job = replace(job, scrubber=job.scrubber.with_detector(foresight))
-    dry = replace(job, action="scrub", scratch=None)
+    dry = replace(job, action="scrub")
     for file, piece in tiny:
         with suppress(InputError):  # It comes again in its turn.
-            _edit(dry, file, piece, "")
+            _edit(dry, file, piece)
     foresight.read_noted()
     return job
 
 
 def _edited_pieces(
-    job: Job, file: PlannedFile, pieces: Iterable[Piece], index: int
+    job: Job, file: PlannedFile, pieces: Iterable[Piece]
 ) -> Iterator[tuple[Piece, Result]]:
-    for number, piece in enumerate(pieces):
-        result = _edit(job, file, piece, f"{index}.{number}")
+    for piece in pieces:
+        result = _edit(job, file, piece)
         yield piece, result
         if job.sample is not None:
             if (left := job.sample - result.counts[0].tally.records) <= 0:

@@ -16,6 +16,9 @@ from privkit.errors import UsageError
 if TYPE_CHECKING:
     from privkit.detection.engine import Engine
 
+#: The work of a cell besides its text, in characters.
+CELL_OVERHEAD = 32
+
 
 class Detector:
     """Finds identifiers. Thread-safe and picklable; it loads what it needs on first use."""
@@ -49,7 +52,7 @@ class Detector:
         found: list[Sequence[Span]] = []
         first, size = 0, 0
         for index, cell in enumerate(cells):
-            size += len(cell.text) + 32
+            size += len(cell.text) + CELL_OVERHEAD
             if size > self.window:
                 found += self._engine.find(cells[first:index], are_whole=True)
                 first, size = index, len(cell.text)

@@ -8,7 +8,7 @@ from privkit.formats import limits
 from privkit.formats.text import Chunk, count_lines
 
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
-_HABITS = {
+_HABITS: dict[str | tuple[str, ...], str] = {
     ("//", "/*", "#"): "it cannot have comments",
     "```": "it is within Markdown's code fence",
     "'": "its strings need double quotes",

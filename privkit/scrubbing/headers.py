@@ -26,7 +26,7 @@ class HeaderFinder:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
 
-    def find(self, names: Sequence[str], parent: str | None = None) -> list[list[Span]]:
+    def find(self, names: Sequence[str], parent: str | None = None) -> Sequence[Sequence[Span]]:
         """The spans of each name. Under a key such as `authors`, every guess counts."""
         found = self._detector.detect_cells([Cell(name) for name in names])
         if self._detector.settings.model == "none" or _KEYED_BY_PEOPLE.search(parent or ""):

@@ -174,7 +174,7 @@ class Scrubber:
 
     def detect_long(self, text: str) -> Iterator[Stretch]:
         """What `detect` gives for a text longer than the detector's window, a stretch at a time."""
-        lookalikes = self._engine.lookalikes or (lambda text: ())
+        lookalikes = self._engine.lookalikes or (lambda text: [])
         for start, part, spans in self.detector.detect_long(Cell(text)):
             yield Stretch(start, part, list(with_lookalikes(spans, lookalikes(part))))
 

@@ -14,6 +14,7 @@ import privkit
 from privkit import InputError
 from privkit.batch import detect_files, restore_files
 from privkit.detection import Detector, long_texts
+from privkit.detection.engine import Engine
 from privkit.formats import ReadOptions
 from privkit.formats.rewriting import Windows, cut, long_strings
 from privkit.formats.sources import Source
@@ -195,6 +196,27 @@ def test_bare_long_cell_gets_quotes_if_it_needs_them(scrubbed, short_limit):
 def test_fault_near_a_long_string_has_its_line(scrubbed, short_limit, name, text, line):
     with pytest.raises(InputError, match=f"line {line}: "):
         scrubbed(name, text, shard_size=100)
+
+
+def test_stopped_run_reads_no_part_of_a_huge_object_twice(tmp_path, small_windows, monkeypatch):
+    record = {"data": [f"Mail user{n}@example.com now" for n in range(200)]}
+    source, output = tmp_path / "a.json", tmp_path / "b.json"
+    source.write_text(json.dumps(record))
+    read, find = [], Engine.find
+
+    def stop_midway(engine, cells, **options):
+        if len(read) > 100 and None not in read:
+            read.append(None)
+            raise KeyboardInterrupt
+        read.extend(text for text, _ in cells if "@" in text)
+        return find(engine, cells, **options)
+
+    monkeypatch.setattr(Engine, "find", stop_midway)
+    with pytest.raises(KeyboardInterrupt):
+        privkit.scrub_files(source, output, policy="contact", shard_size=1000)
+    privkit.scrub_files(source, output, policy="contact", shard_size=1000)
+    assert list(filter(None, read)) == record["data"]
+    assert json.loads(output.read_text()) == {"data": ["Mail <EMAIL_ADDRESS> now"] * 200}
 
 
 def test_stopped_run_reads_no_window_of_a_long_cell_twice(tmp_path, short_limit, monkeypatch):

@@ -11,6 +11,7 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.table import Table
 
 from privkit import InputError
@@ -51,9 +52,10 @@ def test_no_part_of_a_workbook_keeps_an_identifier(scrubbed, columns):
     sheet["A5"].number_format = f'0 "{MAIL}"'
     sheet["A4"] = f"='{MAIL}'!A1"
     sheet.oddHeader.center.text = MAIL
+    sheet["A2"].hyperlink = Hyperlink("A2", location=f"'{MAIL}'!A1")
     sheet.add_data_validation(DataValidation("list", formula1=f'"{MAIL}"', sqref="B3"))
     hidden = book.create_sheet(MAIL)
-    hidden.sheet_state = "veryHidden"
+    hidden.sheet_state, hidden.print_area, hidden.print_title_rows = "veryHidden", "A1:B2", "1:1"
     hidden.append(["other", "columns"])
     hidden.append([1, MAIL])
     book.properties.creator = book.properties.title = MAIL

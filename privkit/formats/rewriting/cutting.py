@@ -132,8 +132,8 @@ def _excerpts(
         if start == 0 and len(text) <= end:
             yield WholeText(**fields, is_first=True)
         else:
-            own = {"start": start, "end": min(end, len(text))}
-            yield Excerpt(**fields, **own, is_first=start == 0, opening=opening)
+            own_end = min(end, len(text))
+            yield Excerpt(**fields, start=start, end=own_end, is_first=start == 0, opening=opening)
         if len(text) <= end:
             return
         text, start, line = text[unshared:], end - unshared, line + count_lines(text[:unshared])

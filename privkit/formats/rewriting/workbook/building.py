@@ -10,6 +10,7 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import to_excel
+from openpyxl.worksheet.hyperlink import Hyperlink
 
 from privkit.formats import workbooks
 from privkit.formats.rewriting.workbook.formulas import literals, refers_only_to
@@ -56,6 +57,7 @@ class _NewBook:
             for at in cells or ()
         }
         self.names: set[str] = set()
+        self.inner_links: list[tuple[str, Any]] = []
         self.styles: dict[int, Any] = {}
         self.formulas: list[tuple[str, Any, int]] = []  # Each with its new cell and sheet number.
 
@@ -91,9 +93,16 @@ class _NewBook:
         for fitting, sheet in sorted(fittings, key=lambda pair: pair[0].name is None):
             if self._are_clean(fitting.texts) and self._still_hold(fitting.formulas):
                 fitting.attach(sheet)
-                self.names.add((fitting.name or "").lower())
+                self.names |= {fitting.name.lower()} if fitting.name else set()
             else:
                 self.lost[fitting.kind] += 1
+        if not self.lost["table"]:
+            self.names.add("")
+        for place, cell in self.inner_links:
+            if self._still_hold([place]):
+                cell.hyperlink = Hyperlink(cell.coordinate, location=place)
+            else:
+                self.lost["hyperlink"] += 1
 
     def saved(self) -> bytes:
         results = {}
@@ -117,11 +126,13 @@ class _NewBook:
             new.data_type = "e"
         if old.has_style:
             self._copy_style(old, new)
-        if old.hyperlink and (link := old.hyperlink.target):
-            if text is None and old.value is not None and self._are_clean([link]):
-                new.hyperlink = link
-            else:
+        if link := old.hyperlink:
+            if text is not None or old.value is None or not self._are_clean([link.target or ""]):
                 self.lost["hyperlink"] += 1
+            elif link.target:
+                new.hyperlink = link.target
+            elif link.location and not literals(link.location):
+                self.inner_links.append((link.location, new))
 
     def _copy_style(self, old: Any, new: Any) -> None:
         if old.style_id not in self.styles:
@@ -161,6 +172,7 @@ def _copy_shape(old: Any, new: Any) -> None:
     new.sheet_properties.tabColor = old.sheet_properties.tabColor
     new.sheet_properties.pageSetUpPr = old.sheet_properties.pageSetUpPr
     new.sheet_view.showGridLines = old.sheet_view.showGridLines
-    new.page_margins = old.page_margins
+    new.page_margins, new.print_area = old.page_margins, old.print_area
+    new.print_title_rows, new.print_title_cols = old.print_title_rows, old.print_title_cols
     for name in _PAGE_SETTINGS:
         setattr(new.page_setup, name, getattr(old.page_setup, name))

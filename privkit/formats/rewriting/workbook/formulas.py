@@ -8,7 +8,7 @@ from openpyxl.formula import Tokenizer
 from openpyxl.formula.tokenizer import TokenizerError
 
 _REFERENCE = re.compile(
-    r"(?:'?(.+?)'?!)?(?:(\$?[A-Z]{1,3}\$?\d+|[$A-Z\d]+:[$A-Z\d]+)|([\w.]+)(?:\[.*)?)"
+    r"(?:'?(.+?)'?!)?(?:(\$?[A-Z]{1,3}\$?\d+|[$A-Z\d]+:[$A-Z\d]+)|([\w.]*)(?:\[.*)?)"
 )
 
 
@@ -23,7 +23,10 @@ def literals(formula: str) -> list[str]:
 
 
 def refers_only_to(formula: str, sheets: Collection[str], names: Collection[str]) -> bool:
-    """Whether it needs only these sheets, and these defined names and tables, in lower case."""
+    """Whether it needs only these sheets, and these defined names and tables, in lower case.
+
+    The empty name is the table around the formula, as in `SUM([Amount])`.
+    """
     if (operands := _operands(formula)) is None:
         return False
     references = (_REFERENCE.fullmatch(t.value) for t in operands if t.subtype == "RANGE")

@@ -108,7 +108,8 @@ def _portions(index: int, sheet: OldSheet, source: Source, size: int) -> Iterato
     numbers = list(sheet.rows)
     sample = [_texts(sheet.rows[number]) for number in numbers[: headers.SAMPLE_ROWS]]
     heading = headers.find_heading(sample, source.options.header)
-    titles, records = {}, {}
+    titles: dict[int, list[Any]] = {}
+    records: dict[int, list[Any]] = {}
     for position, (number, row) in enumerate(sheet.rows.items()):
         is_record = position >= heading.rows and not _is_header(row, heading)
         (records if is_record else titles)[number] = row
