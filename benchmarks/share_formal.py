@@ -2,8 +2,9 @@
 
     python benchmarks/share_formal.py DATA [--mst-python PYTHON] [--mst-seconds 600]
 
-PYTHON is an environment with `opendp[mbi]`. Models train on releases of 80% of the rows and are
-scored on the rest. Declared ranges and categories are the table's own, taken to be public.
+PYTHON is an environment with `opendp[mbi]` and pandas.
+Models train on releases of 80% of the rows and are scored on the rest.
+Declared ranges and categories are the table's own, taken to be public.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from privkit.auditing.utility import predict
 
 TARGET = "income"
 DELTA = 1e-8
-RUNS = 5
+RUNS = 10
 
 
 def schema_of(table: pd.DataFrame, *, declared: bool) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Time and peak memory of `privkit share`, from CSV to CSV with the check, as tables grow.
 
-    python benchmarks/share_speed.py DATA [--rows 10000,100000,1000000] [--target COLUMN]
+    python benchmarks/share_speed.py DATA [--rows 10000,100000,1000000] [--target COLUMN|none]
 
 The tables are Adult's 15 columns, resampled with each number jittered so that rows do not repeat.
 """
@@ -37,7 +37,8 @@ def main() -> None:
         source, output = Path(folder, "in.csv"), Path(folder, "out.csv")
         for rows in map(int, arguments.rows.split(",")):
             write_table(adult, rows, source)
-            options = ["--target", arguments.target, "-o", str(output), "--force"]
+            options = ["-o", str(output), "--force"]
+            options += [] if arguments.target == "none" else ["--target", arguments.target]
             start = time.perf_counter()
             process = subprocess.Popen(
                 [sys.executable, "-m", "privkit_cli", "share", source, *options]

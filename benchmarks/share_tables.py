@@ -9,11 +9,13 @@ tests are pooled over the splits. `--results` keeps what was measured, so that a
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from share_peers import PEERS
 
 import privkit
@@ -40,7 +42,7 @@ MOST_MEMBERS = 8000
 SPLITS = 5
 
 Method = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
-Results = dict[str, dict[str, dict[str, float]]]
+Results = dict[str, dict[str, dict[str, Any]]]
 
 
 def read_table(data: Path, name: str) -> pd.DataFrame:
@@ -59,54 +61,76 @@ def halves(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table.iloc[::2], table.iloc[1::2]
 
 
-def measure(table: pd.DataFrame, method: Method | None) -> dict[str, float]:
+def measure(table: pd.DataFrame, method: Method | None) -> dict[str, Any]:
     """With no method, the score of the real rows."""
     table = table.sample(min(len(table), 2 * MOST_MEMBERS), random_state=100)
-    target, scores, trials = table.columns[-1], [], []
+    target, scores, trials = table.columns[-1], {}, []
     for seed in range(100, 100 + SPLITS):
         members, holdout = halves(table, seed)
         try:
             release = method(members, np.random.default_rng(seed)) if method else members
         except privkit.PrivacyError:
             continue
-        scores.append(predict(release, holdout, target).score())
+        scores[str(seed)] = predict(release, holdout, target).score()
         if method:
             trials.append(run_trial(members, holdout, release, target=target, seed=seed))
-    found = {"score": float(np.mean(scores)), "refused": SPLITS - len(scores)}
+    found: dict[str, Any] = {"scores": scores}
     if trials:
         risk = measure_membership(trials)
         found |= {"membership": risk.auc.value, "caught": risk.caught.value}
+        found["margin"] = risk.auc.margin
     return found
+
+
+def losses(found: dict[str, Any], beside: dict[str, Any]) -> np.ndarray:
+    """How far a method's score is below another's, on each split that both have."""
+    splits = found["scores"].keys() & beside["scores"].keys()
+    return np.array([beside["scores"][split] - found["scores"][split] for split in splits])
+
+
+def spread(losses: np.ndarray) -> float:
+    """Half the width of a 90% interval for their mean."""
+    return float(stats.t.ppf(0.95, len(losses) - 1) * stats.sem(losses))
+
+
+def remarks(found: dict[str, dict[str, Any]]) -> Iterator[str]:
+    ours = found["privkit"]
+    if refused := SPLITS - len(ours["scores"]):
+        yield f"privkit refused {refused} of {SPLITS} splits"
+    for peer in PEERS:
+        behind, riskier = losses(ours, found[peer]), ours["membership"] - found[peer]["membership"]
+        if behind.mean() > 0 and riskier > 0:
+            margin = np.hypot(ours["margin"], found[peer]["margin"])
+            yield (
+                f"{peer} is better on both utility (by {behind.mean():.3f} ± {spread(behind):.3f}) "
+                f"and risk (by {riskier:.3f} ± {margin:.3f})"
+            )
 
 
 def print_results(results: Results, methods: list[str]) -> None:
     def figures(table: str, method: str) -> list[float]:
         found = results[table][method]
-        return [
-            results[table]["real"]["score"] - found["score"],
-            found["membership"],
-            found["caught"],
-        ]
+        return [losses(found, results[table]["real"]).mean(), found["membership"], found["caught"]]
 
-    def row(name: str, real: str, tables: list[str]) -> None:
+    def row(name: str, real: str, tables: list[str], margins: str = "") -> None:
         means = (
             np.mean([figures(table, method) for table in tables], axis=0) for method in methods
         )
         cells = (f"{loss:.3f} / {auc:.3f} / {caught:.1%}" for loss, auc, caught in means)
-        print(f"| {name} | {real} | {' | '.join(cells)} |")
+        print(f"| {name} | {real} | {' | '.join(cells)} | {margins} |")
 
-    print("Loss of AUC or R² / membership AUC / members caught at 1% false alarms\n")
-    print(f"| Table | Real rows | {' | '.join(methods)} |\n{'| --- ' * (len(methods) + 2)}|")
+    print("Loss of AUC or R² / membership AUC / members caught at 1% false alarms.")
+    print("The last column is half the 90% interval of privkit's first two figures.\n")
+    print(f"| Table | Real rows | {' | '.join(methods)} | ± |\n{'| --- ' * (len(methods) + 3)}|")
     for table, found in results.items():
-        row(table, f"{found['real']['score']:.3f}", [table])
+        real, ours = found["real"], found["privkit"]
+        margins = f"{spread(losses(ours, real)):.3f} / {ours['margin']:.3f}"
+        row(table, f"{np.mean(list(real['scores'].values())):.3f}", [table], margins)
     if others := [table for table in results if table != "adult"]:
         row("mean without adult", "", others)
     for table, found in results.items():
-        if refused := found["privkit"]["refused"]:
-            print(f"{table}: privkit refused {refused} of {SPLITS} splits")
-        for peer in methods[1:]:
-            if np.less(figures(table, peer), figures(table, "privkit"))[:2].all():
-                print(f"{table}: {peer} is better on both utility and risk")
+        for remark in remarks(found):
+            print(f"{table}: {remark}")
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ Dealing and smoothing blur the boundary between classes. A model whose every lea
 says how typical a row is of its class, and the new rows are made as typical as the real ones.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy.optimize import brentq
@@ -13,34 +13,56 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from privkit.auditing.columns import Floats, Floats32, Integers
+from privkit.sharing.scales import Codes, Scale
+from privkit.sharing.space import model_inputs
 
-CANDIDATES = 3
+_CANDIDATES = 3
 _MOST_CLASSES = 10
 # With more rows, prototypes are so many that they trace the boundary themselves.
 _MOST_ROWS = 20_000
 _MOST_PREFERENCE = 8
-_FITTED_ROWS = 20_000
 
 
-def is_worth_choosing(classes: np.ndarray, features: int) -> bool:
-    return features > 0 and 1 <= classes.max() < _MOST_CLASSES and len(classes) <= _MOST_ROWS
+def deal_apart(
+    deal: Callable[[], list[Codes]],
+    scales: Sequence[Scale],
+    target: int | None,
+    leaf_rows: int,
+    rng: np.random.Generator,
+) -> list[Codes]:
+    """Each new row from one of several deals; or one deal, if there is no boundary to model."""
+    if target is None or scales[target].ordered or len(scales) == 1:
+        return deal()
+    classes = scales[target].codes
+    if not 1 <= classes.max() < _MOST_CLASSES or len(classes) > _MOST_ROWS:
+        return deal()
+
+    def inputs(codes: Sequence[Codes]) -> Floats32:
+        ranks = [scale.ranks[column] for scale, column in zip(scales, codes, strict=True)]
+        return model_inputs(scales, ranks, [p for p in range(len(scales)) if p != target])
+
+    deals = [deal() for _ in range(_CANDIDATES)]
+    real = inputs([scale.codes for scale in scales])
+    choice = _choose(real, classes, map(inputs, deals), deals[0][target], leaf_rows, rng)
+    return [np.choose(choice, column) for column in zip(*deals, strict=True)]
 
 
-def choose(
+def _choose(
     real: Floats32,
     classes: np.ndarray,
-    candidates: Sequence[Floats32],
+    candidates: Iterable[Floats32],
     labels: np.ndarray,
     leaf_rows: int,
     rng: np.random.Generator,
 ) -> Integers:
     """For each new row, of class `labels`, which of the `candidates` to take it from."""
-    line = LogisticRegression(C=0.1, solver="newton-cholesky").fit(real, classes)
+    line = LogisticRegression(C=0.1, tol=1e-3, max_iter=1000).fit(real, classes)
     trees = HistGradientBoostingClassifier(
         min_samples_leaf=leaf_rows,
         max_iter=50,
         max_leaf_nodes=8,
         max_features=0.3,
+        max_bins=64,
         learning_rate=0.2,
         early_stopping=False,
         random_state=int(rng.integers(2**31)),
@@ -53,7 +75,7 @@ def choose(
         return np.asarray(chances[np.arange(len(own)), own])
 
     offered = np.array([typicality(rows, labels) for rows in candidates])
-    sample = offered[:, :: 1 + len(labels) // _FITTED_ROWS]
+    sample = offered[:, :: 1 + len(labels) // _MOST_ROWS]
     preference = _preference(sample, float(typicality(real, classes).mean()))
     return np.asarray((preference * offered + rng.gumbel(size=offered.shape)).argmax(axis=0))
 

@@ -71,6 +71,9 @@ def fit_bells(
     variances = np.bincount(groups, scores**2) / counts - means**2
     bells = Bells(means, np.sqrt(np.maximum(variances, 1e-9)), counts / np.bincount(groups))
 
+    if _decides_label(codes[known], labels[groups[known]], k):
+        return replace(bells, share=0)
+
     width = max(k, scale.holders.sum() / _MOST_BINS)
     bins = np.nan_to_num(scale.ranks // width).astype(np.intp)
     shape = labels.max() + 1, bins.max() + 1
@@ -85,6 +88,16 @@ def fit_bells(
     return replace(
         bells, means=means + blur * (centres - means), share=min(1, freedom / max(misfit, 1e-9))
     )
+
+
+def _decides_label(codes: Codes, labels: Integers, k: int) -> bool:
+    """Whether each value goes with one label, in runs too long for chance, as marks with a pass."""
+    label_of = np.full(codes.max(initial=0) + 1, -1)
+    label_of[codes] = labels
+    if (label_of[codes] != labels).any():
+        return False
+    changes = np.count_nonzero(np.diff(label_of[label_of >= 0]))
+    return bool(0 < changes * k <= 2 * (len(labels) - np.bincount(labels, minlength=1).max()))
 
 
 def exchanged(codes: Codes, labels: Integers, share: float, rng: np.random.Generator) -> Codes:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from privkit.auditing.columns import Column, Floats, Integers, fit_column
-from privkit.sharing import boundary, dealing
+from privkit.sharing import dealing
+from privkit.sharing.boundary import deal_apart
 from privkit.sharing.decoding import decode
 from privkit.sharing.indicators import find_indicators
 from privkit.sharing.mutation import mutation_steps
@@ -16,7 +18,7 @@ from privkit.sharing.prototypes import Prototypes, find_prototypes
 from privkit.sharing.regression import suitability
 from privkit.sharing.relations import Relations, enforce, find_relations
 from privkit.sharing.relevance import column_weights, ranked_by_target, target_bins
-from privkit.sharing.scales import OTHER, Codes, Scale, category_scale, class_scale, number_scale
+from privkit.sharing.scales import OTHER, Scale, category_scale, class_scale, number_scale
 from privkit.sharing.smoothing import blur_for
 from privkit.sharing.space import embed, model_inputs
 
@@ -84,7 +86,7 @@ def _synthesize(
     for upper, lower in relations.bases.items():
         dealt[upper] = _gap_scale(scales[upper], scales[lower], people, k)
 
-    classes = None if target is None else _strata(scales[target])
+    classes = None if target is None or scales[target].ordered else scales[target].codes
     space = embed(dealt, column_weights(dealt, target, rng))
     size = math.ceil(_SPLIT_MARGIN * k)
     prototypes = find_prototypes(space.points, size, rng, classes=classes, people=people)
@@ -97,15 +99,7 @@ def _synthesize(
         counts = dealing.allot(np.bincount(prototypes.of_row), rows or len(frame), rng)
         groups = np.repeat(np.arange(len(counts)), counts)
         dealer = dealing.Dealer(dealt, prototypes, classes, k, blur_for(k, headcount), rng)
-        if (
-            target is not None
-            and classes is not None
-            and boundary.is_worth_choosing(classes, len(dealt) - 1)
-        ):
-            deals = [dealer.deal(groups) for _ in range(boundary.CANDIDATES)]
-            codes = _chosen(dealt, deals, target, leaf_rows, rng)
-        else:
-            codes = dealer.deal(groups)
+        codes = deal_apart(partial(dealer.deal, groups), dealt, target, leaf_rows, rng)
         del dealer
     steps = mutation_steps(dealt, space, prototypes, classes, groups, k, rng)
     del space
@@ -155,28 +149,6 @@ def _gap_scale(upper: Scale, lower: Scale, people: Integers | None, k: int) -> S
     if decimals[0] is not None and decimals[1] is not None:
         gaps = gaps.round(max(decimals[0], decimals[1]))
     return number_scale(gaps, people, k)
-
-
-def _strata(target: Scale) -> np.ndarray | None:
-    return None if target.ordered else target.codes
-
-
-def _chosen(
-    scales: Sequence[Scale],
-    deals: Sequence[list[Codes]],
-    target: int,
-    leaf_rows: int,
-    rng: np.random.Generator,
-) -> list[Codes]:
-    """Each new row from one of several deals, which agree in their classes."""
-    features = [place for place in range(len(scales)) if place != target]
-    real, *candidates = (
-        model_inputs(scales, [s.ranks[c] for s, c in zip(scales, codes, strict=True)], features)
-        for codes in ([scale.codes for scale in scales], *deals)
-    )
-    classes, labels = scales[target].codes, deals[0][target]
-    choice = boundary.choose(real, classes, candidates, labels, leaf_rows, rng)
-    return [np.choose(choice, column) for column in zip(*deals, strict=True)]
 
 
 def _match_targets(

@@ -156,10 +156,12 @@ def test_a_model_learns_an_interaction_from_new_rows(rng, classify):
     assert utility.loss < (0.03 if classify else 0.08)
 
 
-def test_smoothing_keeps_a_sharp_pattern_that_many_people_show(rng):
+@pytest.mark.parametrize("exceptions", [0, 0.03])
+def test_smoothing_keeps_a_sharp_pattern_that_many_people_show(rng, exceptions):
     amount = rng.integers(0, 12, 3000)
-    rows = made({"amount": amount, "x": rng.random(3000), "y": amount % 2})
-    assert (rows["amount"] % 2 == rows["y"]).mean() > 0.97
+    y = (amount + (rng.random(3000) < exceptions)) % 2
+    rows = made({"amount": amount, "x": rng.random(3000), "y": y})
+    assert (rows["amount"] % 2 != rows["y"]).mean() <= 2 * exceptions
 
 
 def test_each_of_several_classes_keeps_its_size_and_its_place(rng):
