@@ -86,10 +86,10 @@ class _Places:
 
 def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[Piece]:
     places = _Places(stream)
-    # An outline would lose a delimiter that is not in Latin-1.
-    is_outlined = (stream.source.options.delimiter or "") < "\u0100"
+    layout = delimited.guess_layout(stream) if stream.source.format in DELIMITED else None
+    is_outlined = layout is None or long_strings.shows_in_outline(layout.dialect.delimiter)
     file = Outlined(stream.file, long_strings.outline if is_outlined else str)
-    kind, chunks = _chunks(replace(stream, file=file), size)
+    kind, chunks = _chunks(replace(stream, file=file), layout, size)
     for index, chunk in enumerate(chain([next(chunks, Chunk("", 1))], chunks)):
         is_long = is_outlined and len(chunk.text) > size + long_strings.LONG
         text = file.take(len(chunk.text), is_long=is_long)
@@ -105,9 +105,10 @@ def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[
         )
 
 
-def _chunks(stream: TextStream, size: int) -> tuple[Callable[..., Piece], Iterator[Chunk]]:
-    if stream.source.format in DELIMITED:
-        layout = delimited.guess_layout(stream)
+def _chunks(
+    stream: TextStream, layout: delimited.Layout | None, size: int
+) -> tuple[Callable[..., Piece], Iterator[Chunk]]:
+    if layout:
         return partial(DelimitedRows, layout=layout), stream.lines(size, layout.dialect.open_from)
     if stream.source.format == "text":
         return Lines, stream.lines(size)

@@ -31,10 +31,14 @@ def outline(text: str) -> str:
     return text.replace("\ufeff", " ").encode("latin-1", "replace").decode("latin-1")
 
 
+def shows_in_outline(mark: str) -> bool:
+    return outline(mark) != "?"
+
+
 class Outlined(io.TextIOBase):
     """A file that gives its outline to be cut, and keeps the true text to be taken afterwards."""
 
-    def __init__(self, file: io.TextIOBase, outline: Callable[[str], str] = outline) -> None:
+    def __init__(self, file: io.TextIOBase, outline: Callable[[str], str]) -> None:
         self._file, self._outline = file, outline
         self._text = LongText()
         self._taken = 0
@@ -98,7 +102,7 @@ def new_key() -> str:
     return secrets.token_hex(16)
 
 
-def blocks_of(text: LongText, shape: str, start: int, end: int, unit: str) -> Iterator[str]:
-    """Blocks of a string that split no escape. `shape` is the outline, and `unit` any one token."""
-    for match in re.compile(f"(?:{unit}){{1,1024}}", re.DOTALL).finditer(shape, start, end):
+def blocks_of(text: LongText, outline: str, start: int, end: int, unit: str) -> Iterator[str]:
+    """Blocks of a string that split no escape. `unit` matches an escape, or plain text."""
+    for match in re.compile(f"(?:{unit}){{1,1024}}", re.DOTALL).finditer(outline, start, end):
         yield text[match.start() : match.end()]

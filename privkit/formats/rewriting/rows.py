@@ -64,9 +64,17 @@ class DelimitedRows(TextPiece):
     def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
         dialect, start = self.layout.dialect, 0
         for row in dialect.rows(Chunk(outline, self.line)):
-            for field in row.fields:
+            for field, length in zip(row.fields, list(map(len, dialect.cells(row))), strict=True):
+                is_quoted = len(field) - length >= 2
+                if not is_quoted and field.startswith('"', len(field) - length):
+                    return  # Without a later string's quotes, this stray one could pair up anew.
                 if len(field) > long_strings.LONG and row.line >= self.layout.first_record_line:
-                    yield from _long_cell(dialect, text, outline, start, field)
+                    if is_quoted:
+                        inside = start + field.index('"') + 1, start + field.rindex('"')
+                        yield _quoted_cell(dialect, text, outline, *inside)
+                    else:
+                        end = start + len(field)
+                        yield _bare_cell(dialect, text, end - length, end)
                 start += len(field) + 1
             start += len(row.ending) - 1
 
@@ -108,21 +116,19 @@ class DelimitedRows(TextPiece):
         return titles, header_rows, regular, misshapen
 
 
-def _long_cell(
-    dialect: Dialect, text: LongText, outline: str, start: int, field: str
-) -> Iterator[LongString]:
-    """The inside of a field that stands at `start`. One whose quote never closes is left."""
-    padding = len(field) - len(dialect.cells(Row([field], "", 0))[0])
-    if padding >= 2:
-        start, end = start + field.index('"') + 1, start + field.rindex('"')
-        unit = r"[^\\]{1,64}|\\." if dialect.backslash else r'[^"]{1,64}|""'
-        blocks = long_strings.blocks_of(text, outline, start, end, unit)
-        cell = LongText(dialect.cells(Row([f'"{block}"'], "", 0))[0] for block in blocks)
-        yield LongString(start, end, cell, partial(_within_quotes, dialect))
-    elif not field.startswith('"'):
-        start, end = start + padding, start + len(field)
-        spell = partial(_bare_if_possible, dialect, 'x"' if '"' in field else "x")
-        yield LongString(start, end, LongText(text.blocks(start, end)), spell)
+def _quoted_cell(
+    dialect: Dialect, text: LongText, outline: str, start: int, end: int
+) -> LongString:
+    unit = r"[^\\]{1,64}|\\." if dialect.backslash else r'[^"]{1,64}|""'
+    blocks = long_strings.blocks_of(text, outline, start, end, unit)
+    cell = LongText(dialect.cells(Row([f'"{block}"'], "", 0))[0] for block in blocks)
+    return LongString(start, end, cell, partial(_within_quotes, dialect))
+
+
+def _bare_cell(dialect: Dialect, text: LongText, start: int, end: int) -> LongString:
+    cell = LongText(text.blocks(start, end))
+    like = 'x"' if '"' in cell else "x"
+    return LongString(start, end, cell, partial(_bare_if_possible, dialect, like))
 
 
 def _within_quotes(dialect: Dialect, cell: LongText) -> Iterator[str]:
