@@ -14,7 +14,6 @@ from privkit.errors import InputError, UsageError
 from privkit.sharing.options import LEAST_K, Options
 from privkit.sharing.scales import count_holders
 from privkit.sharing.synthesis import Population
-from privkit.stats.people import person_codes
 
 MAX_COLUMNS = 1000
 _MAX_CODED_CLASSES = 100
@@ -98,6 +97,8 @@ def _refuse_repeats(frame: pd.DataFrame, identifiers: dict[Hashable, str]) -> No
 
 
 def _people(cells: pd.Series) -> Integers:
+    from privkit.stats.people import person_codes  # Its package loads OpenDP.
+
     codes, count = person_codes(pa.array(cells, from_pandas=True))
     # Rows that name no one may all be one person's.
     return np.where(codes < 0, count, codes).astype(np.intp)
