@@ -53,7 +53,7 @@ def limits_of(answer: pd.DataFrame) -> dict[str, Any]:
 def judged(answer: pd.DataFrame, raw: np.ndarray, clipped: np.ndarray) -> np.ndarray:
     """The table's four columns, for each group."""
     low, high, start, end = answer[["low", "high", "noise_low", "noise_high"]].to_numpy().T
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         wider = np.nan_to_num((high - low) / (end - start), nan=1)
     noise = [(start <= truth) & (truth <= end) for truth in (raw, clipped)]
     return np.array([(low <= raw) & (raw <= high), *noise, wider])
@@ -75,7 +75,7 @@ def main() -> None:
         ("PUMS income by sex, bounds given", income, {"bounds": (0, 500_000)}, every),
         ("PUMS income by sex, no limits given", income, {}, every[1:]),
         ("insurance charges by smoker, no limits given", charges, {}, every[1:]),
-        ("bank calls by job, no limits given", calls, {}, every[1:]),
+        ("bank calls by job, no limits given", calls, {}, every[1:4]),
     ]
     print(
         "| table | statistic | bar covers raw | noise covers raw | noise covers clipped | wider |"

@@ -14,10 +14,10 @@ from privkit.stats.contributions import Noisy
 
 # A clipped person loses this many caps.
 EXCESS = 0.8
-# A clamped value lay beyond the bound by this share of the bound's distance from the mean.
-_OVERSHOOT = 1.0
+# A clamped value lay beyond the bound by this many times the bound's distance from the mean.
+_OVERSHOOT = 1.7
 # Its squared distance from the mean was larger than the bound's by this many times the bound's.
-_SQUARED_OVERSHOOT = 6
+_SQUARED_OVERSHOOT = 9
 # The rows lost to a cap average within this many spreads of their group's mean.
 _DRIFT = 0.5
 # A mean is at the bound farther from zero when it is within this share of their distance.

@@ -31,7 +31,7 @@ PEOPLE_FOR_A_CAP = 180
 # A person's vote for a bound of 1, 1.4, 2, ... times their largest value, in eighths.
 _VOTES = np.array([8, 8, 8, 8, 8, 7, 5, 3, 1])
 # With no votes at all, some bounds are still picked with a chance of e to the minus this.
-_CAUTION = 4.5
+_CAUTION = 6
 
 # Float error in a norm is not clipping.
 TOLERANCE = 1 + 1e-9

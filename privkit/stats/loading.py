@@ -90,8 +90,8 @@ def load(
     if unit is not None and unit not in typed:
         raise InputError(f"{source.name}: the unit column {unit!r} must hold text or numbers")
 
-    takers = {name: parser.add for name, parser in parsers.items()}
-    takers |= {name: chunks.append for name, chunks in typed.items()}
+    takers = {name: chunks.append for name, chunks in typed.items()}
+    takers |= {name: parser.add for name, parser in parsers.items()}
     rows = 0
     for batch in source.batches:
         rows += batch.num_rows
@@ -125,7 +125,9 @@ def _resolve(name: str, names: Sequence[str]) -> str:
     return names[position]
 
 
-def _open(data: Any, wanted: Sequence[str] | None, named: Sequence[str], reading: ReadOptions | None) -> _Source:
+def _open(
+    data: Any, wanted: Sequence[str] | None, named: Sequence[str], reading: ReadOptions | None
+) -> _Source:
     """`named` are columns that the header is known to have, by which it is told from a title."""
     if isinstance(data, str | os.PathLike):
         file = open_table(data, reading, columns=wanted, naming=wanted or named, fixed=True)

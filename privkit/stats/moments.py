@@ -169,7 +169,7 @@ def _bernstein_parts(
     down = 1 - up
     up[missing] = down[missing] = 0
     parts = [down**2, 2 * up * down, up**2] if has_spread(statistics) else [down, up]
-    return [*parts, missing * 1.0] if "count" in statistics else parts
+    return [*parts, missing.astype(float)] if "count" in statistics else parts
 
 
 def _centred_parts(

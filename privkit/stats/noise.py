@@ -85,6 +85,16 @@ class Allowance:
         shares = [weight / sum(exact[position:]) for position, weight in enumerate(exact)]
         return [self.take(share, delta_share=share) for share in shares]
 
+    def for_disjoint_rows(self, count: int) -> list["Allowance"]:
+        """Use up the loss on `count` mechanisms that share no row. Each may spend all of it.
+
+        The caller must give each the sensitivity of a whole person, and a person with a share of
+        their rows in one must move its input by at most that share. The loss of `add_noise` or
+        `select` is then at most that share too, and the shares add up to at most 1.
+        """
+        whole = self.take(1)
+        return [Allowance(whole.loss, concentrated=self.concentrated) for _ in range(count)]
+
     def noise(self, l1: int = 1, l2: float | None = None) -> Noise:
         """The noise that `add_noise` would draw. Asking costs nothing."""
         if self.loss <= 0:

@@ -64,7 +64,7 @@ def quantiles(
     return [
         Estimate(name, column, noise.at(at), bar.at(at), clipped, level)
         for name, level in wanted
-        for at in np.flatnonzero(levels == level)
+        for at in np.flatnonzero(levels == level).tolist()
     ]
 
 

@@ -20,7 +20,7 @@ _CENSUS_SHARE = 0.02
 _CLIPPING_REACH = 3
 # People, times epsilon, that a choice takes.
 _PEOPLE_FOR_A_ROW_CAP = 20
-_PEOPLE_FOR_A_VOTE = 30
+_PEOPLE_FOR_A_VOTE = 60
 _FEWEST_PEOPLE = 80
 _PEOPLE_TO_REFINE_A_VOTE = 130
 _PEOPLE_FOR_ANY_CAP = 500
@@ -119,14 +119,13 @@ class Step:
             lowest, highest = np.full((2, self.rows.people), np.nan)
             np.fmin.at(lowest, self.rows.person, values)
             np.fmax.at(highest, self.rows.person, values)
-        sharing = math.inf if rough else cells
         if self.has_people(_PEOPLE_FOR_FINE_BOUNDS):
-            allowance = self._for_limit(sharing, limits.PEOPLE_FOR_A_CAP * 1.5)
+            allowance = self._for_limit(math.inf if rough else cells, limits.PEOPLE_FOR_A_CAP * 1.5)
             aim = self._aim(cells)
             outside = limits.people_beyond(allowance, aim)
             bounds = limits.choose_bounds(lowest, highest, allowance, aim)
         else:
-            bounds, outside = self._vote(lowest, highest, sharing)
+            bounds, outside = self._vote(lowest, highest, cells)
         if bounds is None:
             self._note_too_few()
         elif not rough:
@@ -148,7 +147,7 @@ class Step:
         lost = np.where(norms > cap * limits.TOLERANCE, norms - cap, 0)
         if clamped is not None:
             lost += self.rows.per_person(clamped)
-        cut = (lost > 0) * 1.0
+        cut = (lost > 0).astype(float)
         parts = [np.minimum(self.rows.counts, 1) - cut, cut]
         if amount:
             reach = _CLIPPING_REACH * cap
@@ -190,7 +189,7 @@ class Step:
         if self._people is None:
             sizes = self.rows.counts
             if self.values is not None:
-                sizes = self.rows.per_person((np.abs(self.values) > 0) * 1.0)
+                sizes = self.rows.per_person((np.abs(self.values) > 0).astype(float))
             people = np.array([np.count_nonzero(sizes)])
             noisy = self.allowance.take(_CENSUS_SHARE).add_noise(people, 1)
             self._people = max(float(noisy[0]), 1)
@@ -202,7 +201,7 @@ class Step:
         return allowance, aim
 
     def _vote(
-        self, lowest: Floats, highest: Floats, cells: float
+        self, lowest: Floats, highest: Floats, cells: int
     ) -> tuple[tuple[float, float] | None, float]:
         """Bounds for few people, and about how many of them lie outside."""
         refines = self.has_people(_PEOPLE_TO_REFINE_A_VOTE)

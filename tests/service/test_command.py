@@ -74,7 +74,7 @@ def test_the_example_config_is_served_over_tls(running, tmp_path, examples):
         ("tokens: {a: {token: hunter2, scopes: [scrub]}}", "tokens.a.token: no such setting"),
         ("tokens: {a: {scopes: [scrub]}}", "give either env or sha256"),
         ("tokens: {a: {env: NO_SUCH_VARIABLE, scopes: [scrub]}}", "set the variable NO_SUCH"),
-        ("tokens: {a: {env: A, scopes: [stats], tables: [t]}}", "there is no table 't'"),
+        ("tokens: {a: {env: A, scopes: [stats], tables: [t]}}", "'t' is not among the tables"),
         ("policies: {p: {operator: encrypt}}", "policy p: the encrypt operator needs a key"),
         ("tables: {t: {path: t.csv, budget: b, unit: id}}", "has no budget 'b'"),
     ],

@@ -122,6 +122,15 @@ def test_selection_keeps_its_epsilon_and_a_false_claim_of_monotony_is_caught():
     )
 
 
+def test_mechanisms_on_disjoint_rows_cost_one_epsilon_together():
+    def total(counts, allowance):
+        parts = allowance.for_disjoint_rows(len(counts))
+        assert allowance.loss == 0
+        return sum(part.add_noise(n, 4)[0] for part, n in zip(parts, counts, strict=True))
+
+    assert audit_selection(total, np.array([[0], [0]]), np.array([[1], [3]]), trials=150)
+
+
 def test_a_chosen_cap_keeps_its_epsilon_and_the_plain_maximum_is_caught():
     rows = np.full(4, 3.0), np.array([3.0, 3, 3, 3, 1000])
     assert audit_selection(limits.choose_row_cap, *rows, trials=300)

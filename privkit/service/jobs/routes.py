@@ -78,6 +78,7 @@ class ShareUpload(Upload):
     keep_text: ColumnPaths = []
     identifiers: ColumnPaths = []
     as_data: ColumnPaths = []
+    drop_columns: ColumnPaths = []
     drop_small_classes: bool = False
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
@@ -163,7 +164,7 @@ def delete_job(id: str, call: Call) -> None:
 
 
 def _private_options(form: ShareUpload, call: Call) -> dict[str, Any]:
-    if form.epsilon is form.budget is form.schema_file is None:
+    if not (form.epsilon or form.budget or form.schema_file):
         return {}
     if not (form.epsilon and form.budget and form.schema_file):
         raise Refusal(422, "epsilon: give epsilon, budget and schema together")

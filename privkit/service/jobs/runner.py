@@ -64,8 +64,8 @@ class Runner:
             self._store.note_outcome(job, None, "policy: the server no longer has it")
             return
         if "epsilon" in job.options and job.state == "running":
-            cause = "the server stopped, and to start again could charge the budget twice"
-            self._store.note_outcome(job, None, cause)
+            twice = "the server stopped, and to start again could charge the budget twice"
+            self._store.note_outcome(job, None, twice)
             return
         self._store.note_progress(job, job.progress)
         process = start_process("privkit.service.jobs.work")

@@ -61,19 +61,16 @@ def _scrub(store: JobStore, job: Job, scrubber: Scrubber, workers: int | None) -
 
 
 def _share(job: Job) -> dict[str, Any]:
+    from privkit.stats import LedgerError
+
     options = dict(job.options)
     if "epsilon" in options:
-        from privkit.stats import LedgerError
-
-        schema = job.folder / "schema"
-        schema.write_bytes(options["schema"].encode("latin-1"))
-        try:
-            budget = privkit.Budget(options["budget"], ledger=options.pop("ledger"))
-            release = privkit.share(job.upload, **options | {"schema": schema, "budget": budget})
-        except LedgerError:  # It names a path on the server.
-            raise privkit.PrivkitError("the ledger cannot be used") from None
-    else:
+        options["schema"] = job.folder / "schema"
+        options["schema"].write_bytes(job.options["schema"].encode("latin-1"))
+    try:
         release = privkit.share(job.upload, **options)
+    except LedgerError:  # It names a path on the server.
+        raise privkit.PrivkitError("the ledger cannot be used") from None
     release.write(job.result, force=True)
     return release.report.to_dict()
 
