@@ -82,8 +82,8 @@ class Pool:
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
             joined = draft.frame.rename(columns=str)
             if pooled := self.read(list(joined)):
-                spellings = {str(name): how for name, how in spelling.columns.items()}
-                joined, spelling = _joined(*pooled, joined, Spelling(spellings)), pooled[1]
+                renamed = Spelling({str(name): how for name, how in spelling.columns.items()})
+                joined, spelling = _joined(*pooled, joined, renamed), pooled[1]
             features = joined[[str(name) for name in compared]]
             new = uncovered(features, draft.groups, None if label is None else str(label), rng)
             joined = joined[np.append(np.ones(len(joined) - len(new), dtype=bool), new)]

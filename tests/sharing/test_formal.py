@@ -12,7 +12,7 @@ from scipy.stats import binom
 
 import privkit
 from privkit.auditing.utility import predict
-from privkit.sharing.formal.tree import dependence
+from privkit.sharing.formal.tree import Coded, dependence, private_partition
 from privkit.stats.noise import Allowance
 
 COLUMNS = {
@@ -80,18 +80,27 @@ def test_no_table_is_too_small_and_types_do_not_depend_on_it(rows, columns):
 def test_the_noise_spends_no_more_than_was_charged_and_covers_each_person(monkeypatch):
     """Watches the real mechanisms: one person with 500 rows must move each input by its bound."""
     seen = []
-    add_noise, select = Allowance.add_noise, Allowance.select
+    add_noise, select, share_out = (
+        Allowance.add_noise,
+        Allowance.select,
+        Allowance.for_disjoint_rows,
+    )
 
     def watched_noise(self, totals, l1, l2=None):
         seen.append((self.loss, int(totals.sum()), l1))
         return add_noise(self, totals, l1, l2)
 
     def watched_select(self, scores, sensitivity, **options):
-        seen.append((self.loss, 0, sensitivity))
+        seen.append((0, 0, sensitivity))
         return select(self, scores, sensitivity, **options)
+
+    def watched_level(self, count):
+        seen.append((self.loss, 0, 3))
+        return share_out(self, count)
 
     monkeypatch.setattr(Allowance, "add_noise", watched_noise)
     monkeypatch.setattr(Allowance, "select", watched_select)
+    monkeypatch.setattr(Allowance, "for_disjoint_rows", watched_level)
     data = table(3500).assign(who=np.minimum(np.arange(3500), 3000))
     private(data, epsilon=10, unit="who", schema={"columns": COLUMNS, "rows_per_person": 3})
     assert sum(loss for loss, _, _ in seen) == Fraction(10)
@@ -138,6 +147,29 @@ def test_one_row_moves_a_splits_score_by_less_than_one(seed, rows):
     sides = rng.random((8, 5)) < 0.5
     change = dependence(sides, codes, other, 5) - dependence(sides, codes[1:], other[1:], 5)
     assert np.abs(change).max() < 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_person_moves_a_levels_nodes_by_their_cap_in_all(monkeypatch, seed):
+    cap, codes = 3, np.random.default_rng(seed).integers(0, 8, (3, 60))
+
+    def scores_by_node(rows):
+        seen, choices = [], np.random.default_rng(seed)
+
+        def select(self, scores, sensitivity):
+            assert (self.loss, sensitivity) == (1, cap)
+            seen.append(scores)
+            return choices.integers(len(scores))
+
+        monkeypatch.setattr(Allowance, "select", select)
+        columns = [Coded(column[:rows], 9, True) for column in codes]
+        private_partition(columns, 0, 3, cap, Allowance(Fraction(3)))
+        return seen
+
+    pairs = zip(scores_by_node(60), scores_by_node(60 - cap), strict=True)
+    moves = [np.abs(with_them - without).max() for with_them, without in pairs]
+    assert len(moves) == 1 + 2 + 4
+    assert max(moves[0], sum(moves[1:3]), sum(moves[3:])) <= cap
 
 
 def test_the_command_charges_the_ledger_and_stops_when_it_is_spent(cli, loans_path, tmp_path):

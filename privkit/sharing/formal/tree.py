@@ -4,7 +4,8 @@ A split is scored by how far its left side is from being independent of another 
 sum over that column's values of |rows seen - rows expected|. Adding a row to a node of n changes
 each term by n/(n+1) * |[left] - left share| * |[value] - value's share|, and those add up to less
 than 2. So one row moves a score, or a weighted mean of scores, by less than 1, and a person
-by less than their cap on rows.
+by less than the number of their rows in the node. A level's nodes share no row, so over all of them
+that is less than the person's cap on rows, and each node may spend the whole of the level's loss.
 """
 
 from collections.abc import Sequence
@@ -46,9 +47,8 @@ def private_partition(
     for level in allowance.split([1] * depth) if depth else ():
         children: list[list[Flags]] = []
         moved = of_row.copy()
-        for number, (node, part) in enumerate(
-            zip(nodes, level.split([1] * len(nodes)), strict=True)
-        ):
+        parts = level.for_disjoint_rows(len(nodes))
+        for number, (node, part) in enumerate(zip(nodes, parts, strict=True)):
             rows = np.flatnonzero(of_row == number)
             moved[rows] = len(children)
             if split := _choose(columns, target, node, rows, cap, part):
