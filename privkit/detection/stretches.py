@@ -1,6 +1,7 @@
 """A long text and its spans, a stretch at a time, so that neither is ever held twice."""
 
 import re
+import sys
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -35,8 +36,11 @@ class PackedSpans(Sequence[Span]):
         return packed
 
     def extend(self, spans: Iterable[Span]) -> None:
-        for column, values in zip(self._columns, zip(*spans, strict=True), strict=False):
-            column.extend(values)
+        if columns := list(zip(*spans, strict=True)):
+            # Spans that were read from a file each have their own copy of their label.
+            columns[2] = tuple(map(sys.intern, columns[2]))
+            for column, values in zip(self._columns, columns, strict=True):
+                column.extend(values)
 
     def __len__(self) -> int:
         return len(self._columns[0])

@@ -114,7 +114,7 @@ def write_batches(
         with pq.ParquetWriter(file, schema, compression=storage.codec, **options) as writer:
             for group in gathered(batches, _ROW_GROUP_BYTES):
                 writer.write_table(pa.Table.from_batches(group, schema))
-                pa.default_memory_pool().release_unused()
+                release_memory()
     elif storage.streamed:
         with pa.ipc.new_stream(file, schema) as writer:
             for batch in batches:
@@ -127,6 +127,12 @@ def write_batches(
             else:
                 for batch in batches:
                     writer.write_batch(batch)
+
+
+def release_memory() -> None:
+    """Give back what Arrow and the C library have freed. Neither can reuse what the other keeps."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 def empty_batch(schema: pa.Schema) -> pa.RecordBatch:

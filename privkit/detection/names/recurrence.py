@@ -1,6 +1,7 @@
 """Finds the other mentions, within one record, of names that were found once."""
 
 import re
+import sys
 from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
@@ -15,6 +16,7 @@ _SURE = 0.5  # a doubtful span is removed, but would multiply its own mistake if
 _LONGEST = 80
 _MOST_SEARCHES = 150  # up to here, one search a name is quicker than looking up every word
 _MOST_PHRASES = 16  # for one first word, so that time stays linear
+_MOST_REMEMBERED = 20_000  # spellings that need no second look
 
 
 class Names:
@@ -24,21 +26,22 @@ class Names:
     """
 
     def __init__(self) -> None:
-        # By first word, then by lower-case name, longest first: the span that it was found in.
-        self._known: dict[str, dict[str, Span]] = {}
+        # By first word, then by lower-case name, longest first: its label and score.
+        self._known: dict[str, dict[str, tuple[str, float]]] = {}
         self._learnt: set[tuple[str, str]] = set()
 
     def __bool__(self) -> bool:
         return bool(self._known)
 
     def learn(self, text: str, spans: Sequence[Span]) -> None:
-        for span in spans:
-            start, end, label, score = span
+        if len(self._learnt) > _MOST_REMEMBERED:
+            self._learnt.clear()
+        for start, end, label, score in spans:
             if score >= _SURE and label in RECURRING and end - start <= _LONGEST:
                 written = text[start:end]
                 if (written, label) not in self._learnt:
                     self._learnt.add((written, label))
-                    self._add(_lower(written), span)
+                    self._add(_lower(written), (sys.intern(label), score))
 
     def mentions(self, text: str, spans: Sequence[Span]) -> list[Span]:
         """Spans for the mentions that `spans` lacks."""
@@ -51,7 +54,7 @@ class Names:
             phrases = self._known[word]
             if not lower.startswith(tuple(phrases), start):  # As with most of "the" in "the Hague".
                 continue
-            for name, (_, _, label, score) in phrases.items():
+            for name, (label, score) in phrases.items():
                 end = start + len(name)
                 if not lower.startswith(name, start) or text[end : end + 1].isalpha():
                     continue
@@ -61,17 +64,17 @@ class Names:
                 break
         return mentions
 
-    def _add(self, name: str, span: Span) -> None:
+    def _add(self, name: str, found_as: tuple[str, float]) -> None:
         if not (parts := _WORD.findall(name)):
             return
         names = {name[name.index(parts[0]) :]: parts[0]}
-        if span.label in _BY_PARTS:
+        if found_as[0] in _BY_PARTS:
             names |= {part: part for part in parts}
         for each, first_word in names.items():
             if len(each) > 1 and each not in _never_alone():
                 phrases = self._known.setdefault(first_word, {})
                 if each not in phrases and (len(phrases) < _MOST_PHRASES or each == first_word):
-                    phrases[each] = span
+                    phrases[each] = found_as
                     if len(phrases) > 1:
                         longest_first = sorted(phrases.items(), key=lambda item: -len(item[0]))
                         self._known[first_word] = dict(longest_first)

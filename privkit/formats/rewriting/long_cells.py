@@ -6,6 +6,7 @@ import struct
 
 import pyarrow as pa
 
+from privkit.formats.columnar import release_memory
 from privkit.formats.rewriting import long_strings
 from privkit.formats.rewriting.pieces import Editor
 from privkit.long_text import LongText
@@ -24,9 +25,10 @@ def edited(group: list[pa.RecordBatch], first_row: int, editor: Editor) -> pa.Re
         batch = pa.RecordBatch.from_arrays(arrays, schema=batch.schema)
     if not texts:
         return editor.batch(batch, first_row)
-    pa.default_memory_pool().release_unused()
+    release_memory()
     editor.long_texts(texts)
     batch = editor.batch(batch, first_row)
+    release_memory()
     arrays = [_put_back(array, texts) for array in batch.columns]
     return pa.RecordBatch.from_arrays(arrays, schema=batch.schema)
 
@@ -35,7 +37,7 @@ def _lifted(array: pa.Array, texts: dict[str, LongText]) -> pa.Array:
     data = array[0].as_buffer() if array.type in _TEXT_TYPES else None
     if data is None or len(data) <= long_strings.LONG:
         return array
-    pa.default_memory_pool().release_unused()
+    release_memory()
     key = long_strings.new_key()
     blocks = (data[start : start + _BLOCK].to_pybytes() for start in range(0, len(data), _BLOCK))
     texts[key] = LongText(codecs.iterdecode(blocks, "utf-8"))

@@ -4,11 +4,13 @@ A row group can only be decoded from its start, and is often a thousand shards l
 keeps its place in the file from one range to the next, and passes over the rows of the others.
 """
 
+import math
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import pyarrow as pa
 
@@ -40,8 +42,6 @@ class RowRange:
                 place = _Place(source, self)
             held = [place.rows(row, self.end)]
             row += len(held[0])
-            if place.is_heavy:
-                place = None
             yield held.pop()  # A variable would keep a huge row in memory while it is edited.
         if place and not self.is_last:
             _kept.place = place
@@ -73,18 +73,15 @@ class _Place:
         self._source, self._reading, self._row = source, first.reading, first.group_start
         self._open = ExitStack()
         weakref.finalize(self, self._open.close)
-        self._file = self._open.enter_context(columnar.open_columnar(source, may_map=True))
-        self._batches = self._file.batches(first.batch_size, first_group=first.group)
+        file = self._open.enter_context(columnar.open_columnar(source, may_map=True))
+        self._is_mapped = file.is_mapped
+        self._batches = file.batches(first.batch_size, first_group=first.group)
         self._rest: pa.RecordBatch | None = None
         self._held_bytes = 0
-
-    @property
-    def is_heavy(self) -> bool:
-        """Whether it holds so much memory that opening the file again is the better deal."""
-        return self._held_bytes > _MOST_HELD_BYTES
+        self._end: float = math.inf  # Of the rows that it can still give.
 
     def leads_to(self, row: int, rows: RowRange) -> bool:
-        return self._reading == rows.reading and rows.group_start <= self._row <= row
+        return self._reading == rows.reading and rows.group_start <= self._row <= row < self._end
 
     def rows(self, start: int, end: int) -> pa.RecordBatch:
         """The first few of rows `start:end`."""
@@ -92,8 +89,22 @@ class _Place:
             self._next_rows(start)
         batch = self._next_rows(end)
         # A decoder keeps buffers of several times its largest row, and a map all that was read.
-        self._held_bytes = columnar.own_bytes(batch) + self._held_bytes * self._file.is_mapped
+        self._held_bytes = columnar.own_bytes(batch) + self._held_bytes * self._is_mapped
+        if self._held_bytes > _MOST_HELD_BYTES and self._end == math.inf:
+            self._close_early()
         return batch
+
+    def _close_early(self) -> None:
+        """Keeps a copy of the next rows, since reaching them again means decoding the huge one."""
+        copies, room, self._end = [], _MOST_HELD_BYTES, self._row
+        with columnar.naming_damage(self._source):
+            for batch in chain([] if self._rest is None else [self._rest], self._batches):
+                if (room := room - columnar.own_bytes(batch)) < 0:
+                    break
+                copies.append(columnar.to_bytes(batch))
+                self._end += len(batch)
+        self._batches, self._rest = chain.from_iterable(map(columnar.from_bytes, copies)), None
+        self._open.close()
 
     def _next_rows(self, end: int) -> pa.RecordBatch:
         with columnar.naming_damage(self._source):
