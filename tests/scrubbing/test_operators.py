@@ -160,10 +160,15 @@ def test_shift_does_not_guess_when_the_day_may_be_first(shifted):
 
 
 @pytest.mark.parametrize("order", [None, "dmy"])
-def test_fake_dates_stay_dates_in_a_column_that_has_the_day_first(scrubber, order):
+def test_a_day_first_date_gets_the_fake_of_its_day(scrubber, order):
     dates = [f"{day:02}/{month:02}/2020" for day in range(1, 29) for month in range(1, 13)]
-    fakes = scrubber(operator="fake", date_order=order).scrub({"date_of_birth": dates})
-    assert max(int(fake.split("/")[1]) for fake in fakes["date_of_birth"]) == 12
+    faker = scrubber(operator="fake", date_order=order)
+    fakes = faker.scrub({"date_of_birth": dates})
+    for date, fake in zip(dates, fakes["date_of_birth"], strict=True):
+        day = datetime.datetime.strptime(date, "%d/%m/%Y").date()
+        new = datetime.datetime.strptime(fake, "%d/%m/%Y").date()
+        if order or day.day != day.month:
+            assert faker.scrub({"dob": str(day)}) == {"dob": str(new)}
 
 
 def test_shift_needs_its_subject_column(scrubber):

@@ -1,6 +1,9 @@
 """Fake dates and ages, near enough to the original to stay plausible."""
 
+import datetime
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from privkit.scrubbing.dates import read_date
 from privkit.scrubbing.draws import Draws
@@ -12,17 +15,30 @@ _TRIES = 50
 
 
 def date(words: Words, text: str, order: str | None, language: str) -> str | None:
-    """A day gets the same fake however it is spelt. That of 03/04/2020 is a date either way."""
+    """A day gets the same fake however it is spelt."""
     if (written := read_date(text, order, language)) is None:
         return None
-    draws = Draws(words.key, "date 1", written.date.isoformat())
-    for _ in range(_TRIES):
-        fake = written.moved(draws.below(2 * _MOST_DAYS + 1) - _MOST_DAYS)
-        if fake is None or fake == written.moved(0):
-            continue
-        if not written.is_ambiguous or ((new := read_date(fake)) and new.is_ambiguous):
+    for days in islice(_moves(words, written.date), _TRIES):
+        if (fake := written.moved(days)) and fake != written.moved(0):
             return fake
     return None
+
+
+def _moves(words: Words, real: datetime.date) -> Iterator[int]:
+    """Where day and month could be mistaken, swapping them swaps the fake's too.
+
+    So 03/04/2020 gets the right fake without anyone knowing which comes first.
+    """
+    if real.day > 12:
+        draws = Draws(words.key, "date 1", real.isoformat())
+        while True:
+            yield draws.below(2 * _MOST_DAYS + 1) - _MOST_DAYS
+    draws = Draws(words.key, "date 1", f"{real.year} {sorted((real.month, real.day))}")
+    while True:
+        year = min(max(real.year + draws.below(3) - 1, datetime.MINYEAR), datetime.MAXYEAR)
+        pair = [1 + draws.below(12), 1 + draws.below(12)]
+        month, day = pair if real.month <= real.day else pair[::-1]
+        yield (datetime.date(year, month, day) - real).days
 
 
 def age(words: Words, text: str) -> str | None:
