@@ -67,10 +67,11 @@ class Report:
             self.utility.model if self.utility else None,
             self.text.classifier if self.text else None,
         )
+        flattered = "" if self.rows["holdout"] else " (flattered, as there is no holdout)"
         for name, model in zip(("Model", "Text classifier"), models, strict=True):
             if model and model.loss is not None:
                 lines.append(
-                    f"{name} {model.metric}: {model.release:.3f} from the release, "
+                    f"{name} {model.metric}: {model.release:.3f} from the release{flattered}, "
                     f"{model.real:.3f} from the real rows"
                 )
         return "\n".join([*lines, *(f"Caution: {caution}" for caution in self.cautions)])
