@@ -30,8 +30,9 @@ CODE_PAGES = {
     "cp949": "Windows-949 (Korean)",
     "gb18030": "GB18030 (Chinese)",
 }
-# Below this, chardet's choice of a code page is little better than chance.
-_MIN_CONFIDENCE = 0.05
+# Below the first, chardet's choice of a code page is chance; below the second, little better.
+_CHANCE, _MIN_CONFIDENCE = 0.025, 0.05
+_LATIN = ("cp1250", "cp1254", "cp1257")
 _LOOK_AHEAD_BLOCKS = 256
 _SAMPLE_BYTES = 1 << 16
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
@@ -85,7 +86,8 @@ def guess_encoding(source: Source, head: bytes) -> Encoding:
         raise source.error(
             "it mixes UTF-8 with other bytes; give --encoding utf-8 to be told their line"
         )
-    if sample.decode(name, "replace") == sample.decode("cp1252", "replace"):
+    reads_alike = sample.decode(name, "replace") == sample.decode("cp1252", "replace")
+    if reads_alike or (name in _LATIN and found["confidence"] < _CHANCE):
         return Encoding("cp1252")  # The commonest of those that the sample cannot tell apart.
     if found["confidence"] < _MIN_CONFIDENCE:
         raise source.error(

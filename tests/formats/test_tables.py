@@ -75,6 +75,8 @@ def test_records_that_resemble_asides_stay(read, text):
     ("encoding", "names"),
     [
         ("cp1252", ["Hélène Lefèvre", "José Muñoz", "Jürgen Weiß"]),
+        ("cp1252", ["Peña"]),
+        ("cp1252", ["£5"]),
         ("cp1250", ["Łukasz Wiśniewski", "Małgorzata Dąbrowska", "Paweł Zając"]),
         ("cp1251", ["Иван Петров", "Ольга Смирнова"]),
         ("cp932", ["山田太郎", "佐藤さくら"]),
