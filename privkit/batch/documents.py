@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from privkit.batch.job import Job
-from privkit.batch.listing import described
+from privkit.batch.listing import CLOSING, listed, opening
 from privkit.batch.summary import Counts
 from privkit.detection import Stretch, long_texts
 from privkit.formats.compression import compress
@@ -77,7 +77,7 @@ class _ArrivingText(LongText):
 
 def _listing(job: Job, name: str, found: Iterable[Stretch]) -> Iterator[str]:
     """The document's one line of `detect` output."""
-    yield json.dumps({"file": name, "spans": []} if job.names_files else {"spans": []})[:-2]
+    yield opening({"file": name} if job.names_files else {})
     separator = ""
     for at, text, spans in found:
         findings = (
@@ -85,6 +85,6 @@ def _listing(job: Job, name: str, found: Iterable[Stretch]) -> Iterator[str]:
             for start, end, label, score in spans
         )
         if job.action == "detect" and spans:
-            yield separator + json.dumps([described(f, job.show_text) for f in findings])[1:-1]
+            yield separator + listed(findings, job.show_text)
             separator = ", "
-    yield "]}\n"
+    yield CLOSING

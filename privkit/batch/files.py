@@ -182,7 +182,7 @@ def _for_listing(policy: Any = "default", **options: Any) -> Scrubber:
 def _mirror(prepared: Prepared, output: str, *, force: bool, keep_names: bool) -> Summary:
     inputs = prepared.inputs
     is_folder = _needs_folder(inputs, output)
-    inputs.refuse_unknown(", copy it as it is with --keep-file PATTERN")
+    inputs.refuse_unknown(", copy them unread with --keep-file PATTERN")
     everything = [*inputs.files, *inputs.copied]
     if is_folder:
         _refuse_clashes(inputs, output)

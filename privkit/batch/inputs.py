@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -22,6 +23,7 @@ _LITTER = (
     *(".DS_Store", "._*", "Thumbs.db", "desktop.ini", "~$*", ".~lock.*", ".git"),
     *("_SUCCESS", ".*.crc", ".*.privkit", ".privkit-*.tmp"),
 )
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,16 @@ class Inputs:
     is_one_file: bool = True
 
     def refuse_unknown(self, remedy: str = "") -> None:
-        if self.unknown:
-            others = f" ({len(self.unknown) - 1:,} more like it)" if len(self.unknown) > 1 else ""
-            raise self.unknown[0].source.error(
-                f"unknown file type{others}; leave it out with --skip-file PATTERN{remedy}, "
-                "or give --input-format"
-            )
+        if not self.unknown:
+            return
+        names = (PurePosixPath(item.name) for item in self.unknown)
+        kinds = Counter(f"*{name.suffix}" if name.suffix else name.name for name in names)
+        listed = ", ".join(f"{kind} ({count:,})" for kind, count in kinds.most_common(_MOST_LISTED))
+        more = " and others" if len(kinds) > _MOST_LISTED else ""
+        raise self.unknown[0].source.error(
+            f"unknown file type. Such files are {listed}{more}. Leave them out with --skip-file "
+            f"PATTERN{remedy}, or read those that remain as text with --input-format text"
+        )
 
 
 def find_inputs(

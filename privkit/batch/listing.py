@@ -1,7 +1,7 @@
 """The editor of `detect` and `scan`, which lists spans and changes nothing."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from privkit.batch.editing import ScrubbingEditor
@@ -12,6 +12,7 @@ from privkit.scrubbing import Finding, Rows, Scrubber, Tally
 
 EXAMINED = ""  # The label under which `Counts.whole_cells` counts every cell that was looked at.
 _EXAMINED_RECORDS = 200
+CLOSING = "]}\n"
 
 
 class ListingEditor(ScrubbingEditor):
@@ -19,7 +20,7 @@ class ListingEditor(ScrubbingEditor):
         super().__init__(job, source)
         self.name = name
         self.units: dict[str, int] = {}
-        self.found: list[tuple[tuple[int, int], dict[str, Any]]] = []
+        self.found: list[tuple[tuple[int, int], str]] = []
 
     def _apply_outside(
         self, texts: Sequence[str], places: Sequence[int], spans: list[list[Span]]
@@ -33,7 +34,7 @@ class ListingEditor(ScrubbingEditor):
     def lines(self) -> bytes:
         """A line for each record, in the file's order."""
         ordered = sorted(self.found, key=lambda entry: entry[0])
-        return "".join(json.dumps(line) + "\n" for _, line in ordered).encode()
+        return "".join(line for _, line in ordered).encode()
 
     def _apply(self, scrubber: Scrubber, batch: Any, places: Sequence[int]) -> tuple[Any, Tally]:
         part = batch
@@ -51,10 +52,10 @@ class ListingEditor(ScrubbingEditor):
 
     def _list(self, findings: Sequence[Finding], place: int, **details: str) -> None:
         if self.job.action == "detect":
-            spans = [described(finding, self.job.show_text) for finding in findings]
+            spans = listed(findings, self.job.show_text)
             file = {"file": self.name} if self.job.names_files else {}
             order = self.units.setdefault(self.unit, len(self.units)), place
-            self.found.append((order, {**file, **details, "spans": spans}))
+            self.found.append((order, f"{opening({**file, **details})}{spans}{CLOSING}"))
 
     def _count_whole_cells(self, records: list[Any], findings: list[list[Finding]]) -> None:
         columns = {finding.column for found in findings for finding in found}
@@ -66,7 +67,16 @@ class ListingEditor(ScrubbingEditor):
                     self.counts.whole_cells.count(column, {EXAMINED: 1, **whole})
 
 
-def described(finding: Finding, show_text: bool) -> dict[str, Any]:
+def opening(details: dict[str, str]) -> str:
+    """A line of `detect` up to its spans. `listed` gives those, and `CLOSING` the rest."""
+    return json.dumps({**details, "spans": []}).removesuffix("]}")
+
+
+def listed(findings: Iterable[Finding], show_text: bool) -> str:
+    return ", ".join([json.dumps(_described(finding, show_text)) for finding in findings])
+
+
+def _described(finding: Finding, show_text: bool) -> dict[str, Any]:
     span = {
         "column": finding.column,
         "start": finding.start,

@@ -1,6 +1,7 @@
 """The file types, how a name tells them apart, and the options that overrule a guess."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from posixpath import splitext
 
@@ -18,6 +19,7 @@ _EXTENSIONS = {
 }
 _FORMAT_OF = {extension: name for name, group in _EXTENSIONS.items() for extension in group}
 _COMPRESSION_OF = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd"}
+_ROTATION = re.compile(r"[._-]\d[\d._-]*$")
 _KNOWN = {*_FORMAT_OF, *_COMPRESSION_OF}
 
 FORMATS = tuple(_EXTENSIONS)
@@ -55,10 +57,9 @@ def compression_of(name: str) -> str | None:
 
 
 def format_of(name: str) -> str | None:
-    """The format that a name promises, looking past `.gz` and a rotated log's `.1`."""
-    name, suffix = splitext(name.lower())
-    is_passed = suffix in _COMPRESSION_OF or suffix[1:].isdigit()
-    return format_of(name) if is_passed else _FORMAT_OF.get(suffix)
+    """The format that a name promises, looking past `.gz` and a rotated log's `.1` or date."""
+    name, suffix = splitext(_ROTATION.sub("", name.lower()))
+    return format_of(name) if suffix in _COMPRESSION_OF else _FORMAT_OF.get(suffix)
 
 
 def split_extension(name: str) -> tuple[str, str]:

@@ -1,7 +1,10 @@
+import io
 import os
 import signal
 
 import psutil
+import pyarrow.json
+import pyarrow.parquet as pq
 import pytest
 from distributed import Client, LocalCluster
 
@@ -58,6 +61,13 @@ def test_cluster_by_address(client, cli, dataset, tmp_path):
     options = ["--policy", "contact", "--shard-size", 1000, "--scheduler", client.scheduler.address]
     assert cli("scrub", path, "-o", tmp_path / "out.jsonl", *options).exit_code == 0
     assert (tmp_path / "out.jsonl").read_bytes() == expected
+
+
+def test_cluster_workers_share_one_row_group(client, dataset, tmp_path):
+    path, expected = dataset
+    pq.write_table(pyarrow.json.read_json(path), tmp_path / "a.parquet")
+    privkit.scrub_files(tmp_path / "a.parquet", tmp_path / "b.parquet", **OPTIONS, scheduler=client)
+    assert pq.read_table(tmp_path / "b.parquet") == pyarrow.json.read_json(io.BytesIO(expected))
 
 
 def test_cluster_reports_a_bad_record_and_logs_no_value(client, tmp_path):

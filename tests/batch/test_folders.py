@@ -146,3 +146,14 @@ def test_tiny_files_are_detected_together_and_give_what_each_gives_alone(tmp_pat
     assert [file.records for file in summary.files] == [1, 1, 1, 2]
     for name in contents:
         assert (tmp_path / "out" / name).read_text() == (tmp_path / "alone" / name).read_text()
+
+
+def test_every_unknown_type_is_named_at_once_and_only_those_become_text(tmp_path):
+    (tmp_path / "in").mkdir()
+    logs = ["a.log.1", "a.log.2024-01-31", "a.log-20240131.gz"]
+    for name in ["logo.png", "a.eml", "b.eml", "LICENSE", "a.csv", *logs]:
+        (tmp_path / "in" / name).write_text("n,note\n1,x\n")
+    with pytest.raises(InputError, match=r"are \*\.eml \(2\), LICENSE \(1\), \*\.png \(1\)\. "):
+        privkit.scrub_files(tmp_path / "in", tmp_path / "out", policy="contact")
+    report = privkit.scan(tmp_path / "in", policy="contact", input_format="text")
+    assert [file.name for file in report.files if file.format != "text"] == ["a.csv"]
