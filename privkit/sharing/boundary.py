@@ -18,8 +18,8 @@ from privkit.sharing.space import model_inputs
 
 _CANDIDATES = 3
 _MOST_CLASSES = 10
-# With more rows, prototypes are so many that they trace the boundary themselves.
-_MOST_ROWS = 20_000
+# With more rows, prototypes are so many that they trace the boundary better than the model does.
+_MOST_ROWS = 3000
 _MOST_PREFERENCE = 8
 
 
