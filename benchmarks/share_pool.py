@@ -64,7 +64,7 @@ def main() -> None:
         raw = pd.concat([table for other, table in tables.items() if other != name])
         pool = pools[pools["name"] == name]
         by_size = roc_auc_score(test[TARGET], test["loc"])
-        by_raw = predict(raw, test, TARGET).score()
+        by_raw = predict(raw, test, TARGET).score() or 0.5
         figures.append([by_raw, pool["score"].mean(), by_size, pool["rows"].mean() / len(raw)])
         print("| {} | {:.3f} | {:.3f} | {:.3f} | {:.0%} |".format(name, *figures[-1]))
     print("| mean | {:.3f} | {:.3f} | {:.3f} | {:.0%} |".format(*np.mean(figures, axis=0)))

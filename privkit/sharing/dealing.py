@@ -68,8 +68,10 @@ class Dealer:
         self._hands = [hands(scale, prototypes, rng) for scale in scales]
         groups = prototypes.of_member
         places = (turns(groups) + 0.5) / prototypes.sizes[groups]
+        # Drawing a region's prototypes together would flatten the trends that a model is to learn.
+        pull = 0 if classes is None else blur
         self._bells = [
-            fit_bells(scale, hand, groups, places, self._labels, k, blur, rng)
+            fit_bells(scale, hand, groups, places, self._labels, k, pull, rng)
             if scale.ordered
             else None
             for scale, hand in zip(scales, self._hands, strict=True)

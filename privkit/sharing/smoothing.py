@@ -85,9 +85,8 @@ def fit_bells(
     freedom = np.count_nonzero(both) - np.count_nonzero(both.sum(axis=0))
     misfit = (2 * (seen - expected) ** 2 / np.maximum(both, 1)).sum()
     centres = (np.bincount(labels, means * counts) / np.bincount(labels, counts))[labels]
-    return replace(
-        bells, means=means + blur * (centres - means), share=min(1, freedom / max(misfit, 1e-9))
-    )
+    share = freedom / misfit if misfit > freedom else 1
+    return replace(bells, means=means + blur * (centres - means), share=share)
 
 
 def _decides_label(codes: Codes, labels: Integers, k: int) -> bool:
