@@ -122,8 +122,10 @@ def fit_column(cells: pd.Series) -> Column:
         return Column(cells.name, kind, pd.Index(levels), counts)
     positions, distinct = pd.factorize(cells)
     counts = np.bincount(positions[positions >= 0], minlength=len(distinct))
-    order = np.argsort(-counts, kind="stable")
-    return Column(cells.name, kind, pd.Index(distinct, dtype=object)[order], counts[order])
+    names = pd.Index(distinct, dtype=object)
+    # In the order of the rows, a rare category's code would tell a test who is a member.
+    order = np.lexsort((pd.util.hash_array(names.to_numpy(), categorize=False), -counts))
+    return Column(cells.name, kind, names[order], counts[order])
 
 
 @dataclass(frozen=True)

@@ -145,3 +145,11 @@ def test_a_few_copies_among_rows_that_repeat_by_chance_do_not_pass():
     release = pd.concat([fresh[15:], original[:15]])
     findings = privkit.audit(original, release, holdout=holdout).findings
     assert [one.verdict for one in findings if one.check == "copies"] == ["inconclusive"]
+
+
+def test_rare_categories_do_not_tell_the_tests_who_is_a_member():
+    rng = np.random.default_rng(0)
+    real = pd.DataFrame({"town": [f"T{n}" for n in range(1200)], "x": rng.normal(size=1200)})
+    release = pd.DataFrame({"town": "other", "x": rng.normal(size=600)})
+    trial = run_trial(real[:600], real[600:], release)
+    assert max(roc_auc_score(trial.member, scores) for scores in trial.scores.values()) < 0.56
