@@ -23,6 +23,7 @@ from privkit.auditing.inputs import listed, require_column
 from privkit.errors import InputError, UsageError
 from privkit.formats import ReadOptions
 from privkit.formats.options import TableKeywords, table_options
+from privkit.sharing.decoding import OTHER_LABEL
 from privkit.sharing.options import column_names
 from privkit.sharing.prototypes import find_prototypes
 from privkit.sharing.release import Release
@@ -73,6 +74,10 @@ def envelope(
     released = normalised(released)
     encoding = fit_encoding(released)
     inside, asked = encoding.values(released), encoding.values(aligned.frame)
+    for column, cells in zip(encoding.columns, asked.T, strict=True):
+        # Where `share` has merged the rare categories, a new one is among them.
+        if not column.ordered and list(column.levels[:1]) == [OTHER_LABEL]:
+            cells[cells == UNSEEN] = 0
     distance = _distances(encoding, inside, asked, coverage)
     reason = np.where(distance > 1, "far from every cluster", None)  # type: ignore[call-overload]
     blamed = np.full(len(asked), None, dtype=object)

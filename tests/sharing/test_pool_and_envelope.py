@@ -121,3 +121,12 @@ def test_the_envelope_command(cli, loans_path, loans_release, tmp_path):
     assert flags["row"][flags["outside"]].tolist() == [3, 6]
     assert "2 of 8 rows" in result.stderr
     assert "lacks 'defaulted'" in cli("envelope", release, new).stderr
+
+
+def test_a_column_of_rare_categories_is_shared_and_flags_no_one(loans):
+    towns = loans[["defaulted", "amount", "income"]].assign(
+        city=[f"Town {number % 700}" for number in range(len(loans))]
+    )
+    release = privkit.share(towns, target="defaulted", seed=1)
+    assert set(release.data["city"]) == {"other"}
+    assert privkit.envelope(release, towns, target="defaulted")["outside"].mean() < 0.1
