@@ -9,6 +9,7 @@ from privkit.errors import InputError, UsageError
 from privkit.scrubbing.finding import token_lookalikes
 from privkit.scrubbing.keys import KEY_VARIABLE, Key
 from privkit.scrubbing.results import RecordError
+from privkit.scrubbing.rewriting import hits
 from privkit.scrubbing.tokens import LOOKALIKE, unseal
 from privkit.scrubbing.walking.fields import Field
 
@@ -30,13 +31,16 @@ class Restorer:
 
     def restore(self, fields: Iterable[Field]) -> None:
         for field in fields:
-            field.spans = [self._stand_ins(text) if text else None for text in field.texts]
-            for at, (text, spans) in enumerate(zip(field.texts, field.spans, strict=True)):
-                if text and spans:
-                    try:
-                        field.edits[at] = self._restored(text, spans)
-                    except InputError as error:
-                        raise RecordError(field.place.told(error), field.records[at]) from None
+            spans = {text: self._stand_ins(text) for text in dict.fromkeys(field.texts) if text}
+            field.spans = [spans[text] if text else None for text in field.texts]
+            restored: dict[str, str] = {}
+            for at, text, found in hits(field):
+                try:
+                    if text not in restored:
+                        restored[text] = self._restored(text, found)
+                except InputError as error:
+                    raise RecordError(field.place.told(error), field.records[at]) from None
+                field.edits[at] = restored[text]
 
     def gives_back(self, text: str, original: str) -> bool:
         try:
