@@ -81,8 +81,10 @@ def read_dates(cells: pa.Array, order: DateOrder | None = None, *, to_utc: bool 
     distinct = pc.dictionary_encode(cells)
     text = _tidy(distinct.dictionary)
     moments = np.full(len(text), np.datetime64("NaT", "us"))
+    has_two_numbers = _flags(pc.match_substring_regex(text, r"\d\D+\d"))
     for pattern in (*_CERTAIN_DATES, *([_ORDERED_DATES[order]] if order else [])):
-        unread = np.flatnonzero(np.isnat(moments))
+        if not len(unread := np.flatnonzero(has_two_numbers & np.isnat(moments))):
+            break
         parts = pc.extract_regex(text.take(unread), f"^{pattern}{_TIME}$")
         moments[unread[_flags(parts.is_valid())]] = _assemble(parts.drop_null(), to_utc)
     return pa.array(moments, from_pandas=True).take(distinct.indices)
