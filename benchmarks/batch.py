@@ -40,6 +40,12 @@ FORMATS = (
     "txt",
 )
 MB = 1_000_000
+# As docs/batch.md starts its workers.
+WORKER_SETTINGS = {
+    "MALLOC_TRIM_THRESHOLD_": "64000000",
+    "MALLOC_MMAP_THRESHOLD_": "32000000",
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+}
 DATAFOG = """
 import datafog, json, sys
 with open(sys.argv[1]) as lines, open(sys.argv[2], "w") as output:
@@ -163,6 +169,7 @@ def small_files(options: argparse.Namespace, work: Path) -> None:
 
 
 def scaling(options: argparse.Namespace, work: Path) -> None:
+    from dask import config
     from distributed import Client, LocalCluster
 
     source = work / "long.jsonl"
@@ -177,13 +184,17 @@ def scaling(options: argparse.Namespace, work: Path) -> None:
     one, two = timed("one-worker", "--workers", 1), timed("two-workers", "--workers", 2)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
+        plain = timed("dask-with-its-defaults", "--scheduler", cluster.scheduler_address)
+    os.environ.update(WORKER_SETTINGS)
+    config.refresh()
+    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         dask = timed("dask", "--scheduler", cluster.scheduler_address)
         with Client(cluster) as client:
             victim = min(client.run(os.getpid).values())
         threading.Timer(dask / 3, os.kill, (victim, signal.SIGKILL)).start()
         killed = timed("dask-with-a-killed-worker", "--scheduler", cluster.scheduler_address)
     print(f"two workers: {one / two:.2f}x one; Dask: {two / dask:.0%} of the pool", end="")
-    print(f", and {two / killed:.0%} with a killed worker")
+    print(f", and {two / killed:.0%} with a killed worker; {two / plain:.0%} with its defaults")
 
 
 def memory(options: argparse.Namespace, work: Path) -> None:
@@ -253,7 +264,7 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="+", choices=sections)
     parser.add_argument("--datafog", metavar="PYTHON")
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
-    parser.add_argument("--megabytes", type=float, default=36, help="the size of the scaling job")
+    parser.add_argument("--megabytes", type=float, default=42, help="the size of the scaling job")
     parser.add_argument(
         "--scale", type=float, default=1, help="shrinks memory and kills, to try them"
     )
