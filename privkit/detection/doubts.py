@@ -21,6 +21,7 @@ _NEXT_WORD = (
     r"(?P<owns>'s?)?(?: (?P<word>[A-Za-z]++)(?! (?:the|an?|it|this|them|his|her|here|off|up)\b))?"
 )
 _VALUE_NEXT = r"\.? ?[:=#]|\.? [A-Z]{0,4}\d"
+_OPEN_STYLE = r"""\bstyle=(["']) ?[a-z-]+:(?:(?!\1)[^<>()])*\Z"""  # a font, a colour, a width
 
 #: Stretches of technical text. A guess that lies within one is no name.
 _TECHNICAL = "|".join(
@@ -113,6 +114,8 @@ def is_a_label(page: Page, start: int, end: int) -> bool:
 
 
 def _is_technical(page: Page, start: int, end: int) -> bool:
+    if "style=" in (tag := page.before(start, 500)) and compiled(_OPEN_STYLE).search(tag):
+        return compiled(r"[<>\n]").search(page.plain, start, end) is None
     left = page.before(start, 30)
     token_start = start - len(left) + len(left.rstrip(_TOKEN_CHARACTERS))
     matches = (compiled(_TECHNICAL).match(page.plain, first) for first in {token_start, start})

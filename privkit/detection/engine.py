@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 
 from privkit.detection import labels, model_spans, names, unread_scripts
@@ -12,10 +13,10 @@ from privkit.detection.inert_cells import is_inert
 from privkit.detection.lexicon import compiled
 from privkit.detection.merging import merge
 from privkit.detection.normalising import Normalised, fold, normalise
-from privkit.detection.patterns import Page, payloads, scanner_for
+from privkit.detection.patterns import Page, markup, payloads, scanner_for
 from privkit.detection.patterns.values import label_of_value
 from privkit.detection.settings import PATTERN_THRESHOLD, Settings
-from privkit.detection.spans import Cell, Span
+from privkit.detection.spans import Cell, Span, moved
 from privkit.detection.special import find_special
 from privkit.detection.terms import Terms
 from privkit.detection.vocabulary import ROW_KEY, TIMESTAMP
@@ -24,6 +25,7 @@ _Finder = Callable[[Page], Iterable[Span]]
 
 _SHIPPED_MODELS = ("default", "accurate")
 _MOST_LAYERS = 3  # of base64 within base64
+_AROUND_A_WORD = 100  # characters that the model is shown on each side of a mended word
 _SHIPPED_LABELS = labels.RECURRING | {"ADDRESS"}
 _REST_OF_TOKEN = r"%[\da-fA-F]{2}[^\s\"'<>\\,;)]*+(?<![.!?:])"
 _MACHINE_KEY = r"(?=\D*\d)(?:[^\sa-z]*|[\da-f-]*)"
@@ -62,13 +64,16 @@ class Engine:
         found: list[list[Span]] = [[] for _ in cells]
         read: dict[int, Normalised] = {}
         for_model: dict[int, Page] = {}
+        marked_up: dict[int, Page] = {}
         for index, (text, column) in enumerate(cells):
             if len(text) < 40 and not self._reads_all and is_inert(text, column, self._settings):
                 continue
             field = field_of_column(column, self._settings.language)
             clean = read[index] = normalise(text)
             page = Page(clean.text, fold(clean.text), column, field, self._settings)
-            found[index] = self._match(page, layer)
+            found[index], is_marked_up = self._match(page, layer)
+            if is_marked_up:
+                marked_up[index] = page
             if whole := are_whole and field.kind and self._whole_cell(page):
                 found[index].append(whole)
             elif self._model_thresholds and _may_hold_name(page):
@@ -79,6 +84,9 @@ class Engine:
             if guessed:
                 fitted = model_spans.fit(page, guessed, found[index])
                 found[index] += [span for span in fitted if span.label in self._thresholds]
+
+        for index, page in marked_up.items():
+            found[index] += self._behind_markup(page, found[index], layer)
 
         for index, clean in read.items():
             if found[index]:
@@ -99,19 +107,51 @@ class Engine:
 
         return [span for span in spans if not is_allowed(span)]
 
-    def _match(self, page: Page, layer: int) -> list[Span]:
+    def _match(self, page: Page, layer: int) -> tuple[list[Span], bool]:
+        """The spans that need no model, and whether markup may hide more."""
         matched = self._scanner.scan(page)
         if self._wants_special:
             matched += find_special(page)
         spans: list[Span] = []
+        is_marked_up = False
         for span in matched:
-            if span.label == labels.ATTACHMENT:
+            if span.label == markup.MARKED_UP:
+                is_marked_up = True
+            elif span.label == labels.ATTACHMENT:
                 spans += self._opened(page, span, layer)
             elif span.score >= self._thresholds.get(span.label, 2):
                 spans.append(span)
         for find in self._users_finders:
             spans += find(page)
-        return spans
+        return spans, is_marked_up
+
+    def _behind_markup(self, page: Page, found: list[Span], layer: int) -> Iterator[Span]:
+        """The identifiers that a reader sees, of which `found` leaves a letter or a digit."""
+        seen, mended = markup.as_seen(page)
+        if seen.text == page.text:
+            return
+        page = _with_text(page, seen.text)
+        spans, _ = self._match(page, layer)
+        if mended and self._model_thresholds:
+            spans += self._names_among(page, mended)
+        left = bytearray(page.plain, "ascii")
+        for span in found if spans else ():
+            start, end = seen.locate(span.start, span.end)
+            left[start:end] = bytes(end - start)
+        for span in spans:
+            if compiled(r"[\w\x7f]").search(left[span.start : span.end].decode()):
+                yield Span(*seen.original(span.start, span.end), span.label, span.score)
+
+    def _names_among(self, page: Page, words: list[tuple[int, int]]) -> Iterator[Span]:
+        starts = [max(start - _AROUND_A_WORD, 0) for start, _ in words]
+        passages = [
+            _with_text(page, page.text[first : end + _AROUND_A_WORD])
+            for first, (_, end) in zip(starts, words, strict=True)
+        ]
+        for first, (start, end), guessed in zip(starts, words, self._guess(passages), strict=True):
+            for guess in moved(guessed, first):
+                if guess.start < end and start < guess.end:
+                    yield guess._replace(start=start, end=end)
 
     def _opened(self, page: Page, run: Span, layer: int) -> Iterator[Span]:
         """Encoded text goes whole, under the label of the longest identifier that it holds."""
@@ -165,6 +205,10 @@ def in_original(spans: list[Span], clean: Normalised, original: str) -> list[Spa
         rest = span.label in ("URL", "SECRET") and compiled(_REST_OF_TOKEN).match(original, end)
         restored.append(Span(start, rest.end() if rest else end, span.label, span.score))
     return merge(restored)
+
+
+def _with_text(page: Page, text: str) -> Page:
+    return replace(page, text=text, plain=fold(text))
 
 
 def _reaching(spans: list[Span], thresholds: dict[str, float]) -> list[Span]:

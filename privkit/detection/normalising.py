@@ -17,7 +17,7 @@ from privkit.detection.mail_encodings import decode_bytes, mail_escapes
 CASELESS = "\x7f"
 
 _MAX_NESTING = 3  # JSON inside JSON inside a URL
-_Edit = tuple[int, int, str]
+Edit = tuple[int, int, str]
 
 _ESCAPE = re.compile(
     r"(?=[\\%&\x1b])(?:"
@@ -29,7 +29,7 @@ _ESCAPE = re.compile(
     r"|(?P<bytes>(?:\\x[c-fC-F][\da-fA-F](?:\\x[89abAB][\da-fA-F]){1,3}|\\x[\da-fA-F]{2})"
     r"|(?<=[A-Za-z])(?:%|\\')[c-fC-F][\da-fA-F](?!%[89abAB])"  # Latin-1, in a URL or in RTF
     r"|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}|%[2-7][\da-fA-F]|%0[9aAdD])"
-    r"|(?P<letter>\\[nrt\"'/\\])"
+    r"|(?P<letter>\\(?![nrt][a-z]{2,12}\{)[nrt\"'/\\])"  # but not TeX's \textbf{
     r"|(?P<entity>&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,8});))"
 )
 _DOMAIN_ACCOUNT = re.compile(
@@ -108,7 +108,8 @@ class Normalised:
             start, end = offsets.forth(start, end)
         return start, end
 
-    def _apply(self, edits: Iterable[_Edit]) -> bool:
+    def apply(self, edits: Iterable[Edit]) -> bool:
+        """Make edits that come in order. Says whether there were any."""
         offsets = _OffsetMap(array("q"), array("q"), array("q"), array("q"))
         parts: list[str] = []
         copied, length = 0, 0
@@ -135,18 +136,18 @@ def normalise(text: str) -> Normalised:
     for _ in range(_MAX_NESTING):
         text = clean.text
         may_hold_escape = "\\" in text or "%" in text or "&" in text or "\x1b" in text
-        if not (may_hold_escape and clean._apply(_escapes(text))):
+        if not (may_hold_escape and clean.apply(_escapes(text))):
             break
     if "=" in clean.text:
-        clean._apply(mail_escapes(clean.text))
+        clean.apply(mail_escapes(clean.text))
     if "[.]" in clean.text:  # how security reports disarm an address
-        clean._apply((*m.span(), m[0][1]) for m in _DISARMED.finditer(clean.text))
+        clean.apply((*m.span(), m[0][1]) for m in _DISARMED.finditer(clean.text))
     if not clean.text.isascii():
-        clean._apply(_misread(clean.text))
-        clean._apply(_odd_characters(clean.text))
+        clean.apply(_misread(clean.text))
+        clean.apply(_odd_characters(clean.text))
         if not unicodedata.is_normalized("NFC", clean.text):
             found = _DECOMPOSED.finditer(clean.text)
-            clean._apply((*m.span(), unicodedata.normalize("NFC", m[0])) for m in found)
+            clean.apply((*m.span(), unicodedata.normalize("NFC", m[0])) for m in found)
     return clean
 
 
@@ -161,7 +162,7 @@ def base_letter(character: str) -> str:
     return _STAND_INS.get(base, base) if base < "\u0530" else character
 
 
-def _escapes(text: str) -> Iterator[_Edit]:
+def _escapes(text: str) -> Iterator[Edit]:
     marks = (position for mark in "\\%&\x1b" if (position := text.find(mark)) >= 0)
     for match in _ESCAPE.finditer(text, min(marks)):
         decoded = _decode(match)
@@ -197,12 +198,12 @@ def _is_domain_account(escape: re.Match[str]) -> bool:
     return bool(_DOMAIN_ACCOUNT.search(text[max(start - 200, 0) : start]))
 
 
-def _misread(text: str) -> Iterator[_Edit]:
+def _misread(text: str) -> Iterator[Edit]:
     for match in _MISREAD.finditer(text) if "Ã" in text or "Å" in text or "Ä" in text else ():
         yield *match.span(), decode_bytes(bytes([ord(match[0][0]), _MISREAD_BYTES[match[0][1]]]))
 
 
-def _odd_characters(text: str) -> Iterator[_Edit]:
+def _odd_characters(text: str) -> Iterator[Edit]:
     for run in _NOT_ASCII.finditer(text):
         if run[0].translate(_CLEAN) != run[0]:
             for position, character in enumerate(run[0], run.start()):

@@ -107,7 +107,7 @@ PHRASES = {
         cookie? pgpassword jsessionid phpsessid sid? sig? pin pincode otp totp cvv cvc csc? cvn
         securitycode verificationcode accesscode onetimecode onetimepassword authcode recoverycode
         backupcode doorcode gatecode alarmcode logincode resetcode securityanswer seedphrase
-        recoveryphrase mnemonic? seedwords recoverywords backupcodes recoverycodes creds?
+        recoveryphrase mnemonic? seedwords recoverywords backupcodes recoverycodes creds? session?
         secretanswer memorableword contrasena clave? motdepasse mdp passwort kennwort senha
         palavrapasse wachtwoord
     """,

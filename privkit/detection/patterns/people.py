@@ -103,6 +103,30 @@ def _messenger_export(page: Page, match: re.Match[str]) -> Iterator[Span]:
         yield Span(*match.span(1), _PERSON, 0.85)
 
 
+# The model takes these for a verb or a month where they open a sentence.
+_ALSO_VERBS = "(?:Will|Don)"
+_ALSO_THINGS = "(?:May|April|June|Hope|Art)"
+_ANY_VERB = r"(?:is|was|has|had|does|did|can|could|will|would|should|won)(?:n?'t)?"
+_PERSONS_VERB = either("""
+    and_I said says wants thinks knows asks asked told wrote called emailed agrees agreed replied
+    can't cannot won't
+""")
+_HOW_SOMEONE_IS = r"(?:is|was) (?:away|sick|ill|off|out|on (?:leave|holiday|vacation|call))"
+_SPOKEN_TO = r", (?:(?:can|could|would|will|do|did|are|have) you|please)"
+
+
+@judged(
+    _PERSON,
+    rf"\b(?:{_ALSO_VERBS}|{_ALSO_THINGS}),? [a-z]",
+    rf"\b(?:{_ALSO_VERBS}(?= {_ANY_VERB}\b)|(?:{_ALSO_VERBS}|{_ALSO_THINGS})"
+    rf"(?=(?: {_PERSONS_VERB}| {_HOW_SOMEONE_IS}|{_SPOKEN_TO})\b))",
+    (8, 24),
+)
+def _subject(page: Page, match: re.Match[str]) -> Iterator[Span]:
+    if compiled(r"(?:\A|[.!?:\n\"] *)\Z").search(page.before(match.start(), 8)):
+        yield Span(*match.span(), _PERSON, 0.6)
+
+
 _EAST_ASIAN = r"[\u4e00-\u9fff\uac00-\ud7a3]"
 _CUE = either("contact from with by dear hi hello ask call thanks mr ms dr named name_is")
 _OTHER_SCRIPTS = (
@@ -126,6 +150,7 @@ RULES = (
     _display_name,
     _signature,
     _messenger_export,
+    _subject,
     Rule(frozenset([_PERSON]), r"\x7f\x7f\x7f|[.:,a-z] \x7f\x7f|qqqq Q", _in_other_scripts),
     # A computer is named after its owner.
     exact(
