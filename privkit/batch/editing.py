@@ -13,6 +13,7 @@ from privkit.formats.rewriting import LEFT_OUT
 from privkit.formats.sources import Source
 from privkit.long_text import LongText
 from privkit.scrubbing import RecordError, Rows, Scrubber, Tally, WithLongTexts
+from privkit.scrubbing.tokens import TOKEN_LIKE
 
 Wrap = Callable[[list[Any]], Any]
 
@@ -80,6 +81,11 @@ class ScrubbingEditor:
         half = len(batch) // 2
         halves = self.batch(batch[:half], first_place), self.batch(batch[half:], first_place + half)
         return pa.concat_batches(halves)
+
+    def key_apart(self, key: str, number: int) -> str:
+        # Tokens differ where their values do, and must come back as they were.
+        is_exact = self.job.action == "restore" or TOKEN_LIKE.search(key)
+        return key if is_exact else f"{key}#{number}"
 
     def long_texts(self, texts: dict[str, LongText]) -> None:
         self._long_texts = texts

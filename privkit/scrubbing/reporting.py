@@ -14,8 +14,8 @@ from privkit.scrubbing.walking.places import DROP, Place
 def tally(gathered: Gathered) -> Tally:
     """A header belongs to no record and comes with every batch, so it is not counted."""
     counted = Tally(gathered.records, matched=gathered.matched())
-    for place in gathered.places:
-        if place.rule != DROP:
+    for place, has_values in gathered.places.items():
+        if has_values and place.rule != DROP:
             counted.count(place.shown, {})
     for field in gathered.fields:
         if field.spans:

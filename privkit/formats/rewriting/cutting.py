@@ -11,7 +11,8 @@ from typing import Any
 from privkit.formats import delimited, json_documents, locations
 from privkit.formats.kinds import COLUMNAR, DELIMITED
 from privkit.formats.rewriting import long_strings
-from privkit.formats.rewriting.json_records import JsonDocument, JsonLines
+from privkit.formats.rewriting.json_parts import DocumentPieces
+from privkit.formats.rewriting.json_records import JsonLines
 from privkit.formats.rewriting.long_strings import Outlined
 from privkit.formats.rewriting.pieces import Piece
 from privkit.formats.rewriting.plain_text import Excerpt, Lines, WholeText
@@ -90,11 +91,12 @@ def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[
     is_outlined = layout is None or long_strings.shows_in_outline(layout.dialect.delimiter)
     file = Outlined(stream.file, long_strings.outline if is_outlined else str)
     kind, chunks = _chunks(replace(stream, file=file), layout, size)
+    documents = DocumentPieces(stream.source)
     for index, chunk in enumerate(chain([next(chunks, Chunk("", 1))], chunks)):
         is_long = is_outlined and len(chunk.text) > size + long_strings.LONG
         text = file.take(len(chunk.text), is_long=is_long)
         place = places.of(text)
-        yield kind(
+        yield (kind or documents.kind_of(chunk, text))(
             **common,
             **place,
             text=None if is_long and "stored_at" in place else text,
@@ -107,7 +109,8 @@ def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[
 
 def _chunks(
     stream: TextStream, layout: delimited.Layout | None, size: int
-) -> tuple[Callable[..., Piece], Iterator[Chunk]]:
+) -> tuple[Callable[..., Piece] | None, Iterator[Chunk]]:
+    """The kind of piece, unless that depends on the chunk, and the chunks."""
     if layout:
         return partial(DelimitedRows, layout=layout), stream.lines(size, layout.dialect.open_from)
     if stream.source.format == "text":
@@ -115,7 +118,7 @@ def _chunks(
     if json_documents.is_line_by_line(stream):
         return JsonLines, stream.lines(size)
     stream.bytes.stored.stop_following()
-    return JsonDocument, json_documents.document_chunks(stream, size)
+    return None, json_documents.document_chunks(stream, size, opens_huge=True)
 
 
 def _excerpts(

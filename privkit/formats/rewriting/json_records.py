@@ -37,7 +37,7 @@ class JsonLines(TextPiece):
                     editor.reject(error.cause, numbers[index])
                     lines[index] = ""
         places = [numbers[index] for index in indices]
-        spelt = _edited([lines[index] for index in indices], values, places, editor)
+        spelt = respelt([lines[index] for index in indices], values, places, editor.values)
         for index, new in zip(indices, spelt, strict=True):
             lines[index] = new or ""
         return "".join(lines)
@@ -62,13 +62,17 @@ class JsonDocument(TextPiece):
             line, counted = line + count_lines(text[counted:start]), start
             places.append(line)
         texts = [text[start:end] for _, start, end in records]
-        spelt = _edited(texts, [value for value, _, _ in records], places, editor)
+        values = [value for value, _, _ in records]
+        spelt = respelt(texts, values, places, partial(self.edited_values, editor))
         parts, position = [], 0
         for (_, start, end), new in zip(records, spelt, strict=True):
             # A null for a record left out keeps the commas right, wherever its neighbours are.
             parts += [text[position:start], new or "null"]
             position = end
         return "".join(parts) + text[position:]
+
+    def edited_values(self, editor: Editor, values: list[Any], places: list[int]) -> list[Any]:
+        return editor.values(values, places)
 
     def long_strings(self, text: LongText, outline: str) -> Iterator[LongString]:
         return _long_strings(text, outline, re.finditer(_STRING % "", outline))
@@ -94,18 +98,21 @@ def _spelt_in_blocks(old: LongText, start: int, end: int, new: LongText) -> Iter
     return (escaped(json_values.spell(block)[1:-1]) for block in new.blocks())
 
 
-def _edited(
-    texts: list[str], values: list[Any], places: list[int], editor: Editor
+def respelt(
+    texts: list[str],
+    values: list[Any],
+    places: list[int],
+    edit: Callable[[list[Any], list[int]], list[Any]],
 ) -> list[str | None]:
     """The new text of each value, or None if it is left out."""
     leaves = [_leaves(value, []) for value in values]  # The editor changes values in place.
     return [
-        None if new is LEFT_OUT else _respelt(text, before, new)
-        for text, before, new in zip(texts, leaves, editor.values(values, places), strict=True)
+        None if new is LEFT_OUT else _saying(text, before, new)
+        for text, before, new in zip(texts, leaves, edit(values, places), strict=True)
     ]
 
 
-def _respelt(text: str, before: list[Any], new: Any) -> str:
+def _saying(text: str, before: list[Any], new: Any) -> str:
     """The text of one value, changed to say `new` and otherwise as it was."""
     after = _leaves(new, [])
     if before == after:

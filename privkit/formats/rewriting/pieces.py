@@ -58,6 +58,9 @@ class Editor(Protocol):
     def batch(self, batch: Any, first_place: int) -> Any:
         """Records in an Arrow batch."""
 
+    def key_apart(self, key: str, number: int) -> str:
+        """An edited key, unlike those of its object in other pieces. `number` is its position."""
+
     def long_texts(self, texts: dict[str, LongText]) -> None:
         """In the records to come, a key of `texts` stands for its text, which is edited there."""
 

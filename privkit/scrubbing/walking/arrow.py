@@ -66,7 +66,7 @@ def _walk(gathered: Gathered, array: Any, place: Place, owners: _Owners) -> Rebu
         return _map(gathered, array, place, owners)
     if pa.types.is_nested(kind) and hasattr(kind, "value_field"):
         return _list(gathered, array, place, owners)
-    gathered.places[place] = None
+    gathered.places[place] = True
     if place.is_subject:
         gathered.add_subjects(owners.listed(), _texts(array))
     if not place.scanned:
@@ -191,7 +191,7 @@ def _map(gathered: Gathered, array: Any, place: Place, owners: _Owners) -> Rebui
         pairs = array.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
         rebuild = _list(gathered, pairs, place, owners)
         return lambda: array if (new := rebuild()) is pairs else _as_map(new)
-    gathered.places[place] = None
+    gathered.places[place] = True
     try:
         objects = array.to_pylist(maps_as_pydicts="strict")
     except KeyError:

@@ -50,8 +50,8 @@ class Gathered:
     find_alone: Callable[[Place, Sequence[str]], Sequence[Sequence[Span]]]
     records: int = 0
     fields: list[Field] = field(default_factory=list)
-    #: Every place that holds values, scanned or not, in the order met.
-    places: dict[Place, None] = field(default_factory=dict)
+    #: Every place, scanned or not, in the order met. False if it held only `[]` or `{}`.
+    places: dict[Place, bool] = field(default_factory=dict)
     subjects: dict[int, str] = field(default_factory=dict)
     #: A table's header, which is rewritten as a record of its own.
     names: list[Field] = field(default_factory=list)

@@ -121,7 +121,7 @@ def _walk(gathered: Gathered, column: "pd.Series[Any]", place: Place, rank: int)
     if isinstance(dtype, pd.ArrowDtype):
         return _arrow(gathered, column, place, rank)
     if not place.scanned and not place.is_subject and not is_object_dtype(dtype):
-        gathered.places[place] = None
+        gathered.places[place] = True
         return lambda: None
     if isinstance(dtype, pd.CategoricalDtype):
         return _categorical(gathered, column, place, rank)
@@ -135,7 +135,7 @@ def _walk(gathered: Gathered, column: "pd.Series[Any]", place: Place, rank: int)
 
 
 def _typed(gathered: Gathered, column: "pd.Series[Any]", place: Place, rank: int) -> Rebuild:
-    gathered.places[place] = None
+    gathered.places[place] = True
     if place.scanned and column.dtype.kind in "SV":
         gathered.refuse(place, "binary data")
     kind: Kind = "timestamp" if column.dtype.kind == "M" else "number"

@@ -25,7 +25,7 @@ def walk_column(
     if place.is_subject or not _TEXT_TYPES.issuperset(map(type, cells)):
         put_back = walk_values(gathered, cells, place, rank)
         return lambda: cells if put_back() else None
-    gathered.places[place] = None
+    gathered.places[place] = True
     if not place.scanned:
         return lambda: None
     field = gathered.add(place, cells, range(len(cells)), in_column(rank))

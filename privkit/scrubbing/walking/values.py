@@ -69,7 +69,7 @@ class _Walker:
             for index, item in enumerate(value):
                 self.visit(item, items, record, (*indices, index), value, index)
         else:
-            self.places[place] = None
+            self.places[place] = self.places.get(place) or not isinstance(value, dict | list)
             if place.is_subject and not _is_missing(value):
                 self.gathered.add_subjects([record], [as_text(value)])
             if place.scanned and (text := self._text(value, place)):
@@ -93,7 +93,7 @@ class _Walker:
                 self.dropped.append((holder, key))
                 if place.is_subject and not _is_missing(value):
                     self.gathered.add_subjects([record], [as_text(value)])
-                self.places[place] = None
+                self.places[place] = True
                 continue
             elif place.name_spans:
                 self.names[place].append((str(key), record, next(ranks), indices, holder, key))
