@@ -55,7 +55,7 @@ def document_chunks(stream: TextStream, size: int, *, opens_huge: bool = False) 
     With `opens_huge`, a huge record is also cut between the children of its large parts.
     """
     cutter = _Cutter(stream, size, opens_huge)
-    if _is_array(stream.sample):
+    if is_array(stream.sample):
         for _ in cutter.children("]"):
             yield from cutter.record()
         if cutter.mark():
@@ -68,13 +68,13 @@ def document_chunks(stream: TextStream, size: int, *, opens_huge: bool = False) 
 
 def records_in(text: str, *, is_first: bool) -> Iterator[tuple[Any, int, int]]:
     """Each record of a chunk from `document_chunks`, with its start and end."""
-    end = text.index("[") + 1 if is_first and _is_array(text) else 0
+    end = text.index("[") + 1 if is_first and is_array(text) else 0
     while start := _RECORD_START.search(text, end):
         value, end = parse_at(text, start.start())
         yield value, start.start(), end
 
 
-def _is_array(text: str) -> bool:
+def is_array(text: str) -> bool:
     return text.startswith("[", skip_space(text, 0))
 
 

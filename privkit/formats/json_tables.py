@@ -1,6 +1,7 @@
 """JSON records as the rows of a table."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from privkit.formats import json_documents, json_values
@@ -13,20 +14,15 @@ _BATCH_CHARACTERS = 1 << 20
 
 def records(stream: TextStream) -> Iterator[list[dict[str, Any]]]:
     """The file's objects, a batch at a time."""
-    by_line = json_documents.is_line_by_line(stream)
-    if by_line:
-        chunks = stream.lines(_BATCH_CHARACTERS)
-    else:
-        chunks = json_documents.document_chunks(stream, _BATCH_CHARACTERS)
-    for index, chunk in enumerate(map(stream.readable, chunks)):
-        if by_line:
+    if json_documents.is_line_by_line(stream):
+        for chunk in map(stream.readable, stream.lines(_BATCH_CHARACTERS)):
             yield list(_lines(chunk, stream.source))
-            continue
-        try:
-            found = list(json_documents.records_in(chunk.text, is_first=index == 0))
-            yield [_object(value, start) for value, start, _ in found]
-        except BadJson as error:
-            raise stream.source.error(*error.within(chunk)) from None
+        return
+    batches = filter(None, _in_document(stream))
+    first = list(islice(batches, 2))
+    if list(map(len, first)) == [1] and not json_documents.is_array(stream.sample):
+        first = [_rows_within(first[0][0], stream.source)]
+    yield from chain(first, batches)
 
 
 def cell(value: Any) -> str | None:
@@ -35,6 +31,34 @@ def cell(value: Any) -> str | None:
         return None
     text = value if isinstance(value, str) else json_values.spell(value)
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _in_document(stream: TextStream) -> Iterator[list[dict[str, Any]]]:
+    chunks = json_documents.document_chunks(stream, _BATCH_CHARACTERS)
+    for index, chunk in enumerate(map(stream.readable, chunks)):
+        try:
+            found = list(json_documents.records_in(chunk.text, is_first=index == 0))
+            yield [_object(value, start) for value, start, _ in found]
+        except BadJson as error:
+            raise stream.source.error(*error.within(chunk)) from None
+
+
+def _rows_within(document: dict[str, Any], source: Source) -> list[dict[str, Any]]:
+    """The rows of a file that is one object, such as `{"count": 2, "data": [{...}, {...}]}`."""
+    nested = [value for value in document.values() if isinstance(value, dict | list)]
+    tables = [
+        value
+        for value in nested
+        if isinstance(value, list) and value and all(isinstance(row, dict) for row in value)
+    ]
+    if len(tables) == 1:
+        return tables[0]
+    if nested:
+        raise source.error(
+            "it is one JSON object with no single list of records in it; "
+            'save the table as such a list, in pandas with orient="records"'
+        )
+    return [document]
 
 
 def _lines(chunk: Chunk, source: Source) -> Iterator[dict[str, Any]]:

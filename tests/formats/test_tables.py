@@ -167,6 +167,8 @@ def test_with_fixed_no_row_changes_how_another_is_read(read, header, row):
         ("a.csv", TEXT + '1,"x,3\n4,y,5\n', "line 5: a quote opens"),
         ("a.csv", "city\nBern\nKöln, Ulm\nOslo\nRiga\n", "line 3: the row has 2 cells"),
         ("a.jsonl", '{"a": 1}\n{"a": \n', "line 2: broken JSON"),
+        ("a.json", '{"a": {"0": 1, "1": 2}}', "one JSON object with no single list"),
+        ("a.json", '{"a": [{"b": 1}], "c": [{"b": 2}]}', "one JSON object with no single list"),
         ("a.json", '[{"a": 1},\n3]', "line 2: .* must be a JSON object"),
     ],
 )
@@ -178,6 +180,11 @@ def test_malformed_record_is_an_error_with_its_line(read, name, text, message, f
 def test_with_fixed_a_hint_never_comes_from_a_record(read):
     with pytest.raises(InputError, match=r"no column 'osla'$"):
         read(TEXT, columns=["osla"], fixed=True)
+
+
+def test_records_within_an_object_are_the_table(read):
+    text = '{"count": 2, "links": {"next": null}, "data": [{"a": 1}, {"a": 2}]}'
+    assert read(text, "a.json") == {"a": ["1", "2"]}
 
 
 def test_json_key_that_comes_late(read):
