@@ -43,6 +43,8 @@ class HeaderFinder:
         guesses = [span for span in spans if span.label in _GUESSED]
         if not guesses or " " in name.strip():
             return False
+        if len(name) <= 4 and name.isupper() and guesses[0].label in labels.PLACES:
+            return True  # VAT, LOS
         if max(span.score for span in guesses) < (_LIKELY if _is_first_name(name) else _SURE):
             return True
         words = split(name) if name.isascii() else [name]

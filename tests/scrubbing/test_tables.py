@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
 
-from privkit import InputError
+from privkit import InputError, Scrubber
 
 MAIL, LABEL = "ana@example.com", "<EMAIL_ADDRESS>"
 MOMENT = datetime.datetime(2021, 3, 4, 5, 6, 7)
@@ -211,3 +211,8 @@ def test_a_value_is_read_under_the_name_beside_it(scrubber):
         assert [pair["value"] for pair in record["attributes"]] == expected
         assert record["note"] == "ask <PERSON>"
     assert list(scrubber().scrub(pd.DataFrame(rows))["value"]) == expected
+
+
+def test_an_acronym_in_a_header_is_no_place():
+    row = dict.fromkeys(["VAT", "LOS", "ROAS", "DAU"], 1)
+    assert Scrubber().scrub(row) == row
