@@ -23,6 +23,7 @@ from privkit.formats.frames import column_named
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _TO = r"(?: ?(?:-|–|to|~|\.\.|;) ?|, ?)"
 _RANGE = rf"^[\[(<>=≤≥ ]*(?P<low>{_NUMBER})(?:{_TO}(?P<high>{_NUMBER}))?[\])+ ]*$"
+_HIDDEN = r"^(\*+|(?i:others?)|[<\[][A-Z_]+[>\]]|-?inf)$"
 _MAX_UNREADABLE = 0.02
 _DAY = 86400
 _YEAR = 365.2425 * _DAY
@@ -77,8 +78,8 @@ def comparable(text: pa.Array) -> pa.Array:
 
 
 def _says_nothing(text: pa.Array) -> Flags:
-    """Missing, suppressed with stars, or replaced by a tag such as <DATE_TIME>."""
-    hidden = pc.match_substring_regex(pc.fill_null(text, ""), r"^(\*+|[<\[][A-Z_]+[>\]]|-?inf)$")
+    """Missing, suppressed with stars, merged into `other`, or replaced by a tag: <DATE_TIME>."""
+    hidden = pc.match_substring_regex(pc.fill_null(text, ""), _HIDDEN)
     return np.asarray(cell_rules.is_missing(text) | np.asarray(hidden))
 
 
