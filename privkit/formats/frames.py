@@ -111,7 +111,10 @@ def write_frame(
     arrays = []
     for name, cells in frame.items():
         values, column = _arrow(cells), spelling.columns.get(name)
-        if column and (delimited or name in stored):
+        came_as_time = name in stored and pa.types.is_time(stored[name])
+        if came_as_time and not delimited and pa.types.is_integer(values.type):
+            values = values.cast(pa.int32()).cast(pa.time32("s")).cast(stored[str(name)])
+        elif column and (delimited or name in stored or column.needs_text):
             values = _spelt(values, column)
         elif pa.types.is_timestamp(values.type) and _is_calendar_days(
             cells, column, stored.get(str(name))
@@ -162,6 +165,8 @@ def _unboxed(cells: pd.Series) -> pd.Series:
     if cells.dtype != object:
         return cells
     kind = infer_dtype(cells.dropna())
+    if kind == "time":
+        cells = cells.map(lambda time: time.replace(microsecond=0), na_action="ignore")
     try:
         if kind in ("date", "datetime", "datetime64"):
             zoned = any(getattr(cell, "tzinfo", None) for cell in cells.dropna().head(1))

@@ -1,6 +1,7 @@
 """Choose the rule by which each text column is read, and refuse to guess where it is in doubt."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from privkit.errors import InputError
 from privkit.formats import cells
+from privkit.formats.measures import ClockSpelling, read_clocks, without_unit
 from privkit.formats.options import DateOrder, DecimalMark, TypeOptions
 from privkit.formats.spelling import (
     BooleanSpelling,
@@ -51,6 +53,10 @@ class _Column:
         # Most text columns are told from numbers and dates by this alone, which is quick.
         digits = np.asarray(pc.match_substring_regex(self.probe, r"\d"))
         self.has_figures = digits.any() and (~digits).sum() <= _MAX_STRAYS
+        self.unit = ""
+        if self.has_figures and without_unit(self.probe) and (bare := without_unit(self.present)):
+            self.present, self.unit = bare
+            self.probe = evenly(self.present, _PROBE)
 
     def has(self, pattern: str) -> bool:
         return bool(pc.any(pc.match_substring_regex(self.present, pattern)).as_py())
@@ -80,7 +86,7 @@ class _Column:
     def orders(self) -> dict[DateOrder | None, pa.Array]:
         found: dict[DateOrder | None, pa.Array] = {}
         for order in (None, "dmy", "mdy"):
-            if self.marks or None in found or not self.has_figures:
+            if self.marks or self.unit or None in found or not self.has_figures:
                 break
             if not cells.read_dates(self.probe, order).null_count and not self.has(_VERSION):
                 dates = cells.read_dates(self.present, order)
@@ -117,15 +123,15 @@ def type_columns(
     )
     order = options.date_order or _agreed(column.orders for column in typed)
     for name, column in columns.items():
-        spelling: NumberSpelling | DateSpelling | BooleanSpelling | None
+        spelling: NumberSpelling | DateSpelling | ClockSpelling | BooleanSpelling | None
         if name in options.categorical:
             values, spelling = _categories(column, fold=False), None
         elif column.marks:
             values, spelling = _numbers(column, decimal, semicolons, options.like)
         elif column.orders:
             values, spelling = _dates(column, order, options.like)
-        elif booleans := _booleans(column):
-            values, spelling = booleans
+        elif typed_cells := _clocks(column) or _booleans(column):
+            values, spelling = typed_cells
         else:
             if options.strict:
                 _refuse_strays(column)
@@ -158,6 +164,7 @@ def _numbers(
     if not column.has_marks:
         mark = decimal or "."
     spelling = NumberSpelling.of(evenly(column.present, 2 * _PROBE).to_pylist(), mark)
+    spelling = replace(spelling, unit=column.unit)
     plain = np.asarray(numbers)
     if not spelling.places and (np.abs(plain) < 2**53).all() and (plain == plain.round()).all():
         numbers = pc.cast(numbers, pa.int64())
@@ -183,6 +190,13 @@ def _dates(
     return column.spread(dates), DateSpelling.of(
         column.probe.to_pylist(), evenly(dates, _PROBE), order
     )
+
+
+def _clocks(column: _Column) -> tuple[pa.Array, ClockSpelling] | None:
+    if not (column.has_figures and read_clocks(column.probe)):
+        return None
+    clocks = read_clocks(column.present)
+    return clocks and (column.spread(clocks[0]), clocks[1])
 
 
 def _booleans(column: _Column) -> tuple[pa.Array, BooleanSpelling] | None:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
+from privkit.formats.measures import ClockSpelling
 from privkit.formats.options import DateOrder, DecimalMark
 
 _NUMBER = re.compile(r"[(+\-−]?(?P<prefix>[^\d.,+\-−]*)[+\-−]?(?P<digits>[\d.,].*?)(?P<suffix>\D*)")
@@ -25,6 +26,7 @@ class NumberSpelling:
     places: int | None = None
     prefix: str = ""
     suffix: str = ""
+    unit: str = ""
 
     @staticmethod
     def of(samples: list[str], decimal: DecimalMark) -> "NumberSpelling":
@@ -57,6 +59,7 @@ class NumberSpelling:
             + self.prefix
             + self._digits(abs(value)).translate(marks)
             + self.suffix
+            + self.unit
             for value in distinct.dictionary.to_pylist()
         ]
         return pa.array(texts, pa.string()).take(distinct.indices)
@@ -123,8 +126,15 @@ class BooleanSpelling:
 
 @dataclass(frozen=True)
 class ColumnSpelling:
-    values: NumberSpelling | DateSpelling | BooleanSpelling
+    values: NumberSpelling | DateSpelling | ClockSpelling | BooleanSpelling
     missing: str | None = None
+
+    @property
+    def needs_text(self) -> bool:
+        """Whether typed values would lose a unit, or the words that stood for true and false."""
+        if isinstance(self.values, BooleanSpelling):
+            return self.values.true.lower() != "true"
+        return isinstance(self.values, ClockSpelling) or bool(getattr(self.values, "unit", ""))
 
     def spell(self, values: pa.Array) -> pa.Array:
         return pc.fill_null(self.values.spell(values), pa.scalar(self.missing, pa.string()))

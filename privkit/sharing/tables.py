@@ -1,5 +1,7 @@
 """The caller's table in the types that the method works on, and new rows back in the caller's."""
 
+import datetime
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -28,7 +30,7 @@ class Source:
         return Source(typed, spelling, data if isinstance(data, pd.DataFrame) else None)
 
     def plain(self) -> pd.DataFrame:
-        """The table with zoned times as local ones, and durations as seconds."""
+        """The table with local times for zoned ones and periods, and seconds for durations."""
         return pd.DataFrame({name: _plain(cells) for name, cells in self.typed.items()}, copy=False)
 
     def retyped(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -48,6 +50,8 @@ class Source:
 def _plain(cells: pd.Series) -> pd.Series:
     if isinstance(cells.dtype, pd.DatetimeTZDtype):
         return pd.Series(cells.dt.tz_localize(None))
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return pd.Series(cells.dt.start_time)
     return cells.dt.total_seconds() if types.is_timedelta64_dtype(cells.dtype) else cells
 
 
@@ -56,6 +60,8 @@ def _retyped(cells: pd.Series, like: pd.Series) -> pd.Series:
         summer = np.ones(len(cells), dtype=bool)
         zone = like.dtype.tz
         return pd.Series(cells.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward"))
+    if isinstance(like.dtype, pd.PeriodDtype) and cells.dtype.kind == "M":
+        return pd.Series(cells.dt.to_period(like.dtype.freq))
     if types.is_timedelta64_dtype(like.dtype):
         return pd.to_timedelta(cells, unit="s").astype(like.dtype)
     return cells
@@ -72,6 +78,9 @@ def _like(cells: pd.Series, given: pd.Series) -> pd.Series:
         held, boxed = types.infer_dtype(given), cells
         if held == "date" and cells.dtype.kind == "M":
             boxed = cells.dt.date
+        elif held == "time" and types.infer_dtype(cells) == "string":
+            with suppress(ValueError):  # It holds fakes, or `other`.
+                boxed = cells.map(datetime.time.fromisoformat, na_action="ignore")
         elif held == "decimal":
             boxed = cells.astype(str).map(Decimal, na_action="ignore")
         return boxed.astype(object).where(cells.notna(), None)
