@@ -161,6 +161,9 @@ def run_with_summary(
     output: str,
     options: dict[str, Any],
 ) -> None:
+    from privkit.batch import collect_garbage_seldom
+
+    collect_garbage_seldom()
     quiet = options.pop("quiet")
     shares_terminal = output == "-" and sys.stdout.isatty()
     with progress_bar(verbs[0], hidden=quiet or shares_terminal) as progress:

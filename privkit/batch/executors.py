@@ -1,5 +1,6 @@
 """Where tasks run: in this process, in a pool of processes, or on a Dask cluster."""
 
+import gc
 import os
 import pickle
 import signal
@@ -37,6 +38,11 @@ def in_this_process(job: Job) -> Executor:
     return Executor(lambda task: lambda: perform(job, task), lambda: 1)
 
 
+def collect_garbage_seldom() -> None:
+    """For a process of our own. A shard makes many small objects, and few of them form cycles."""
+    gc.set_threshold(20_000, 5, 5)
+
+
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity") and len(os.sched_getaffinity(0)) == 1:
         return 1
@@ -55,7 +61,7 @@ def process_pool(job: Job, workers: int) -> Iterator[Executor]:
     try:
         pool = loky.ProcessPoolExecutor(
             workers,
-            initializer=_follow_parent,
+            initializer=_start_worker,
             initargs=(os.getpid(),),
             env=dict.fromkeys(_ONE_THREAD, "1"),
         )
@@ -150,7 +156,7 @@ def _unpacked(job: bytes) -> Job:
     return unpacked
 
 
-def _follow_parent(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it was killed."""
 
     def watch() -> None:
@@ -158,5 +164,6 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -55,8 +55,10 @@ def scan(
       privkit scan examples/tickets.csv --suggest-policy policy.yaml
       privkit scan fixtures/ --check
     """
+    from privkit.batch import collect_garbage_seldom
     from privkit.formats import atomic_output, check_output
 
+    collect_garbage_seldom()
     if check and options["sample"]:
         raise click.UsageError("--check must read everything, so it cannot take --sample")
     for target in (output, suggest_policy):
