@@ -25,7 +25,7 @@ _Finder = Callable[[Page], Iterable[Span]]
 
 _SHIPPED_MODELS = ("default", "accurate")
 _MOST_LAYERS = 3  # of base64 within base64
-_AROUND_A_WORD = 100  # characters that the model is shown on each side of a mended word
+_AROUND_A_WORD = 100  # characters that the model is shown on each side of a mended stretch
 _SHIPPED_LABELS = labels.RECURRING | {"ADDRESS"}
 _REST_OF_TOKEN = r"%[\da-fA-F]{2}[^\s\"'<>\\,;)]*+(?<![.!?:])"
 _MACHINE_KEY = r"(?=\D*\d)(?:[^\sa-z]*|[\da-f-]*)"
@@ -151,7 +151,7 @@ class Engine:
         for first, (start, end), guessed in zip(starts, words, self._guess(passages), strict=True):
             for guess in moved(guessed, first):
                 if guess.start < end and start < guess.end:
-                    yield guess._replace(start=start, end=end)
+                    yield guess._replace(start=max(guess.start, start), end=min(guess.end, end))
 
     def _opened(self, page: Page, run: Span, layer: int) -> Iterator[Span]:
         """Encoded text goes whole, under the label of the longest identifier that it holds."""

@@ -97,7 +97,8 @@ def read_words(name: Sequence[str], language: str) -> Field:
         if numbered or may_end_name(last, language):
             for start in range(max(end - _LONGEST_PHRASE, 0), end):
                 phrase = "".join(name[start:end])
-                if numbered and phrase not in phrases:
+                is_short_for = numbered in ("no", "nr", "num", "#") and f"{phrase}number" in phrases
+                if is_short_for or (numbered and phrase not in phrases):
                     phrase += "number"
                 if phrase in phrases and not (start == end - 1 > 0 and _is_filler(phrase)):
                     return _qualify(phrases[phrase], phrase, name[:start], numbered, language)

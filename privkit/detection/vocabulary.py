@@ -25,13 +25,14 @@ PHRASES = {
         nombreyapellidos prenom nomdefamille nomcomplet nomdenaissance vorname nachname familienname
         geburtsname sobrenome apelido nomecompleto cognome voornaam achternaam volledigenaam
         nazwisko imie efternamn fornamn etternavn fornavn adsoyad soyad hoten mothersmaiden
+        acctholder
     """,
     NAME: "name names? nombre nom@fr nome naam nm namn navn",
     "USERNAME": """
         username uname screenname loginname logonname login? logon? nick handle? gamertag user?
         usr? uid? ruser logname samaccountname accountname? twitter? instagram? insta? ig? github?
         wechat? venmo? skype? telegram? discord? snapchat? tiktok? twitterhandle githubhandle
-        linkedin? facebook?
+        linkedin? facebook? reddit? psn? wechatid psnid
         usuario? utilisateur? benutzername benutzer? gebruikersnaam utente? nomeutente
         nombredeusuario nomdutilisateur
     """,
@@ -78,7 +79,7 @@ PHRASES = {
     """,
     COORDINATE: """
         latitude longitude lat? lon? lng? latlng latlon latlong coordinates? coords? gps?
-        geolocation
+        geolocation geo?
     """,
     "ORGANIZATION": """
         company employer organization organisation org? business? firm? school? university?

@@ -41,6 +41,8 @@ def test_markup_at_any_place_in_an_identifier_hides_none_of_it(policy):
         ("on 3<sup>rd</sup> March 1980.", "on <DATE_TIME>."),
         ("<b>Marta</b> <b>Kowalczyk</b> wrote", "<b><PERSON></b> <b><PERSON></b> wrote"),
         ("<a>ana@example.com</a><a>Reply</a>", "<a><EMAIL_ADDRESS></a><a>Reply</a>"),
+        ("See /data/john_smith_resume.docx", "See /data/<PERSON>_resume.docx"),
+        ("cv-priya-raman.pdf is attached", "cv-<PERSON>.pdf is attached"),
         (r"\textbf{Anna Lindqvist} wrote", r"\textbf{<PERSON>} wrote"),
     ],
 )
@@ -52,6 +54,7 @@ def test_what_a_reader_sees_goes(text, scrubbed):
     "text",
     [
         "x = 415**555 - 132**2",
+        "IMG_2041.jpg, annual_report_2023.pdf and q3-sales-summary.xlsx",
         "C O N T E N T S",
         "The Govern-\nment said so.",
         '<td style="padding:4px;border:1px solid #ccc;font-family:Georgia">Total</td>',

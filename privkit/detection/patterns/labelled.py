@@ -202,6 +202,8 @@ def _label_without_colon(page: Page, match: re.Match[str]) -> Iterator[Span]:
     """A form's line: `Surname ..... Voss`, or a label with its value on the next line."""
     language, value = page.settings.language, match[3].rstrip()
     field, name = read_header(match[1], language), split(match[1])
+    if field.kind == NAME and "..." in match[0] and name == ["name"]:
+        field = Field("PERSON", True)
     if not (field.sure and is_field_name(name, language)) or read_header(value, language).kind:
         return
     if field.kind == "PERSON":

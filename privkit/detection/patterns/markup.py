@@ -29,12 +29,18 @@ _QUOTING = r" {0,8}(?:(?:> ?){1,12}|(?:#|//|\*) (?!@))"  # but not a comment's @
 _UNFINISHED_PHONE = r"\+[1-9]\d{0,2}(?:[ -]\d{1,4}){1,2}"
 _LETTERS_APART = r"[A-Za-z](?: {1,3}[A-Za-z]){4}"
 
+_DOCUMENT = either(
+    "pdf docx? odt rtf xlsx? csv pptx? jpe?g png heic tiff? mp[34] m4a wav eml msg zip"
+)
+_FILE_NAME = rf"[A-Za-z\d]{{1,30}}+(?:[_-][A-Za-z\d]{{1,30}}+){{1,8}}+(?=\.(?i:{_DOCUMENT})\b)"
+
 _UNSEEN = (
     rf"(?P<markup>(?:{_TAG}|{_BBCODE}|{_EMPHASIS})++)"
     rf"|(?P<escape>\\)(?={_ESCAPED})"
     rf"|(?<=[a-z])(?P<hyphen>-\r?\n(?:{_QUOTING})?)(?=[a-z]{{2}})"
     rf"|(?<!\S){_UNFINISHED_PHONE}(?P<wrap>\r?\n(?:{_QUOTING})?)(?=\d{{2,4}}(?: |-?\d|[.,]))"
     rf"|\n(?P<quoting>{_QUOTING})"
+    rf"|(?<![\w-])(?P<file>{_FILE_NAME})"
     rf"|(?<![^\s\"])(?P<apart>{_LETTERS_APART}(?: {{1,3}}[A-Za-z](?!\w))*+)(?!\w)"
 )
 _REST_OF_WORD = r"[^\W\d_]{1,20}+(?![^\W\d_])"
@@ -42,8 +48,9 @@ _START_OF_WORD = r"\b[A-Z][A-Za-z]{0,20}\Z"
 
 
 def as_seen(page: Page) -> tuple[Normalised, list[tuple[int, int]]]:
-    """The text that a reader sees, and where in it a word with a capital was put together."""
-    edits = list(_edits(page.plain))
+    """The text that a reader sees, and its stretches that may show a name only now."""
+    unseen = list(compiled(_UNSEEN).finditer(page.plain))
+    edits = [edit for match in unseen for edit in _edits(match)]
     seen = Normalised(page.text)
     seen.apply(edits)
     mended: dict[int, int] = {}
@@ -53,17 +60,20 @@ def as_seen(page: Page) -> tuple[Normalised, list[tuple[int, int]]]:
             rest = compiled(_REST_OF_WORD, re.UNICODE).match(seen.text, join)
             if rest and (word := compiled(_START_OF_WORD).search(page.before(start, 22))):
                 mended[rest.end()] = min(join - len(word[0]), mended.get(rest.end(), join))
-    return seen, [(start, end) for end, start in mended.items()]
+    files = [seen.locate(*match.span()) for match in unseen if match["file"]]
+    return seen, [*files, *((start, end) for end, start in mended.items())]
 
 
-def _edits(text: str) -> Iterator[Edit]:
-    for match in compiled(_UNSEEN).finditer(text):
-        start, end = match.span(match.lastgroup or 0)
-        if match.lastgroup == "apart":
-            spaces = compiled(r"(?<! ) (?! )").finditer(text, start, end)
-            yield from ((*space.span(), "") for space in spaces)
-        else:
-            yield start, end, " " if match.lastgroup == "wrap" or _parts_words(match) else ""
+def _edits(match: re.Match[str]) -> Iterator[Edit]:
+    start, end = match.span(match.lastgroup or 0)
+    if match.lastgroup == "apart":
+        spaces = compiled(r"(?<! ) (?! )").finditer(match.string, start, end)
+        yield from ((*space.span(), "") for space in spaces)
+    elif match.lastgroup == "file":  # A date or a number keeps its dashes.
+        marks = compiled(r"(?<=\D)[_-]|[_-](?=\D)").finditer(match.string, start, end)
+        yield from ((*mark.span(), " ") for mark in marks)
+    else:
+        yield start, end, " " if match.lastgroup == "wrap" or _parts_words(match) else ""
 
 
 def _parts_words(match: re.Match[str]) -> bool:
@@ -81,6 +91,7 @@ def _ask_for_second_reading(page: Page, ends: list[int]) -> list[Span]:
 
 _TRIGGER = (
     rf"(?i:</{_INLINE}>|<wbr)|<!--|\[/\w+\]|\*\*|\\{_ESCAPED}|[a-z]-\r?\n[ >]*[a-z]"
+    rf"|[_-][A-Za-z\d]+\.(?i:{_DOCUMENT})\b"
     rf"|{_UNFINISHED_PHONE}\r?\n|\w[).-]?\r?\n *(?:>|# |// |\* )|\b{_LETTERS_APART}"
 )
 RULES = (Rule(labels.ALL, _TRIGGER, _ask_for_second_reading),)

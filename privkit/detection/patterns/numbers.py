@@ -259,6 +259,13 @@ RULES = (
         _find,
     ),
     exact("US_SSN", 0.7, r"\*\*\*-\*\*-\d{4}", r"\*{3}-\*\*-\d{4}\b", (11, 1)),
+    exact(
+        "NATIONAL_ID",  # the US number of an immigrant's file
+        0.8,
+        r"\bA(?:#|-(?i:number))",
+        r"\bA(?:#|-(?i:number)):? ?(A?\d{2,3}[ -]?\d{3}[ -]?\d{3})\b",
+        (10, 16),
+    ),
     # A booking's code may be all letters.
     exact(
         "ID",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from privkit.detection.lexicon import compiled, either, words
+from privkit.detection.patterns.catalogue import find_catalogued
 from privkit.detection.patterns.cues import UNITS, label_before
 from privkit.detection.patterns.scanning import Page, exact, judged
 from privkit.detection.spans import Span
@@ -92,9 +93,17 @@ def _state_and_postcode(page: Page, match: re.Match[str]) -> Iterator[Span]:
         yield from street or [Span(*match.span("town"), "LOCATION", 0.6)]
 
 
-@judged(ADDRESS_LABELS, r"\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b", rf"\b{_LETTERED}\b", (9, 1))
+@judged(
+    (*ADDRESS_LABELS, "UK_POSTCODE"),
+    r"\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b",
+    rf"\b{_LETTERED}\b",
+    (9, 1),
+)
 def _lettered_postcode(page: Page, match: re.Match[str]) -> Iterator[Span]:
-    return _street_before(page, match.start(), r"(?:, |,?\r?\n)[A-Z]\D{0,50}")
+    # The rule for numbers passes over halves as short as those of N1 9GU.
+    if not match[0].endswith(("GB", "TB")):
+        yield from find_catalogued(page, [match.start()], match.end(), use_context=False)
+    yield from _street_before(page, match.start(), r"(?:, |,?\r?\n)[A-Z]\D{0,50}")
 
 
 _DEGREES = r"\d{1,3}(?:\.\d+)? ?o ?(?:\d\d?(?:\.\d+)?' ?(?:\d\d?(?:\.\d+)?(?:\"|'') ?)?)?"  # ° is o

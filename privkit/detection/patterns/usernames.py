@@ -126,7 +126,7 @@ _ACCOUNT = r"([a-z](?:[\w-]|[.#](?=\w)){0,40}+)"
 _NOT_ACCOUNTS = words("a wrong correct invalid taken already still incorrect working broken down")
 _SERVICE = either("""
     user_?name login handle nick nickname gamertag insta instagram twitter snap snapchat discord
-    skype telegram tiktok venmo ig github reddit
+    skype telegram tiktok venmo ig github reddit wechat psn
 """)
 _RELEASE = either(r"latest next main master stable beta alpha canary dev head sha\d+ npm workspace")
 _ACTION = either(r"""
@@ -174,6 +174,11 @@ RULES = (
         rf"\b(?:(?:my|his|her|their|your|the) (?:\w{{1,12}} )?{_SERVICE} is [\"']?|cash ?app \$)"
         rf"{_ACCOUNT}",
         (36, 4),
+    ),
+    _account(
+        rf"\b{_SERVICE} (?:id |handle )?[a-z]+[\d_]",
+        rf"\b{_SERVICE} (?:id |handle )?(?=[a-z]{{2,20}}(?:_|\d\d)){_ACCOUNT}(?![@(=:])",
+        (50, 42),
     ),
     _account(
         r"\w@\[?\d+\.\d+\.\d+\.\d", rf"(?<![\w.-]){_ACCOUNT}@\[?(?:\d{{1,3}}\.){{3}}\d", (58, 0)
