@@ -11,6 +11,8 @@ from scipy.optimize import brentq
 from scipy.special import log_softmax, softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from privkit.auditing.columns import Floats, Floats32, Integers
 from privkit.sharing.scales import Codes, Scale
@@ -18,6 +20,7 @@ from privkit.sharing.space import model_inputs
 
 _CANDIDATES = 3
 _MOST_CLASSES = 10
+_PENALTY = 10
 # With more rows, prototypes are so many that they trace the boundary better than the model does.
 _MOST_ROWS = 3000
 _MOST_PREFERENCE = 8
@@ -56,7 +59,9 @@ def _choose(
     rng: np.random.Generator,
 ) -> Integers:
     """For each new row, of class `labels`, which of the `candidates` to take it from."""
-    line = LogisticRegression(C=0.1, tol=1e-3, max_iter=1000).fit(real, classes)
+    # Smaller inputs raise the penalty, whose own option has another name from scikit-learn 1.10.
+    shrink = FunctionTransformer(lambda rows: rows / _PENALTY**0.5)
+    line = make_pipeline(shrink, LogisticRegression(tol=3e-4, max_iter=1000)).fit(real, classes)
     trees = HistGradientBoostingClassifier(
         min_samples_leaf=leaf_rows,
         max_iter=50,
