@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 
 from privkit.errors import InputError
 from privkit.formats import cells
-from privkit.formats.measures import ClockSpelling, read_clocks, without_unit
+from privkit.formats.measures import (
+    ClockSpelling,
+    like_clocks,
+    read_clocks,
+    with_usual_unit,
+    without_unit,
+)
 from privkit.formats.options import DateOrder, DecimalMark, TypeOptions
 from privkit.formats.spelling import (
     BooleanSpelling,
@@ -28,6 +34,14 @@ _CODE = r"^(0\d[\d ]*|\+\d[\d ]{7,}|\d{16,})$"
 _VERSION = r"^\d\.\d\d?\.\d\d$"
 _MAX_STRAYS = 3
 _MANY = 12
+_READERS: list[tuple[str, Callable[[pa.Array], pa.Array]]] = [
+    ("numbers", partial(cells.read_numbers, decimal=".")),
+    ("numbers", partial(cells.read_numbers, decimal=",")),
+    ("dates", partial(cells.read_dates, order="dmy")),
+    ("dates", partial(cells.read_dates, order="mdy")),
+    ("times", like_clocks),
+    ("in one unit", with_usual_unit),
+]
 _Rule = TypeVar("_Rule")
 
 
@@ -216,20 +230,16 @@ def _booleans(column: _Column) -> tuple[pa.Array, BooleanSpelling] | None:
 def _refuse_strays(column: _Column) -> None:
     """A few words among many numbers or dates would silently turn them all into categories."""
     counts = column.counts[~column.missing]
-    readers: list[tuple[str, Callable[..., pa.Array], str]] = [
-        *(("numbers", cells.read_numbers, mark) for mark in (".", ",")),
-        *(("dates", cells.read_dates, order) for order in ("dmy", "mdy")),
-    ]
     if not column.has_figures or counts.sum() < _MANY:
         return
     # Among a few distinct numbers, a word that recurs is a category too: 1, 2, 3, more.
     most = counts.sum() / 2 if len(counts) >= _MANY else max(2, counts.sum() / 1000)
-    for kind, read, rule in readers:
-        if read(column.probe, rule).null_count > _MAX_STRAYS:
+    for kind, read in _READERS:
+        if read(column.probe).null_count > _MAX_STRAYS:
             continue
         if column.is_code or column.has(_VERSION):
             return
-        strays = read(column.present, rule).is_null()
+        strays = read(column.present).is_null()
         if 0 < pc.sum(strays).as_py() <= _MAX_STRAYS and counts[np.asarray(strays)].sum() < most:
             raise column.error(
                 strays,

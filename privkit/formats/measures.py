@@ -1,5 +1,6 @@
 """Columns of quantities that are written as text: `66.4 kg`, `07:31`, `4:28:00`."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # A capital straight after the digits is more often a code's than a unit's.
-_WITH_UNIT = r"^(?P<number>[^:]*\d)(?P<unit>(?:[ \x{a0}][\pL°]|[\p{Ll}°])[\pL°/²³.]{0,12})$"
+_WITH_UNIT = r"^(?P<number>[^\pL:]*\d)(?P<unit>(?:[ \x{a0}][\pL°]|[\p{Ll}°])[\pL°/²³.]{0,12})$"
 _CLOCK = (
     r"^(?P<hours>\d{1,4}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?(?P<half> ?(?i:[ap]m))?$"
 )
@@ -24,6 +25,19 @@ def without_unit(cells: pa.Array) -> tuple[pa.Array, str] | None:
     if len({_plain_unit(unit) for unit in units}) > 1:
         return None
     return parts.field("number"), units[np.argmax(spellings.field("counts"))]
+
+
+def with_usual_unit(cells: pa.Array) -> pa.Array:
+    """The cells that have the commonest unit, and null for the others."""
+    parts = pc.extract_regex(cells, _WITH_UNIT)
+    units = [unit and _plain_unit(unit) for unit in parts.flatten()[1].to_pylist()]
+    [(usual, _)] = Counter(units).most_common(1)
+    return pc.if_else([unit is not None and unit == usual for unit in units], cells, None)
+
+
+def like_clocks(cells: pa.Array) -> pa.Array:
+    """The cells that are times, and null for the others."""
+    return pc.if_else(pc.match_substring_regex(cells, _CLOCK), cells, None)
 
 
 def _plain_unit(unit: str) -> str:

@@ -67,6 +67,14 @@ def test_mixed_units_are_not_taken_for_one(visits):
     assert set(release.data["weight"]) == {"other"}
 
 
+@pytest.mark.parametrize(("column", "cell"), [("weight", "150 lb"), ("arrived", "refused")])
+def test_a_stray_cell_is_named(visits, column, cell):
+    frame = visits.copy()
+    frame.loc[6, column] = cell
+    with pytest.raises(privkit.InputError, match=f"'{column}', data row 7: the other cells are"):
+        privkit.share(frame)
+
+
 def test_a_release_with_merged_categories_passes_its_audit(visits):
     codes = np.random.default_rng(1).integers(0, 300, len(visits))
     frame = visits.assign(code=[f"c{code}x{code % 7}" for code in codes])
