@@ -203,6 +203,14 @@ def memory(options: argparse.Namespace, work: Path) -> None:
         write_records(work / "big.jsonl", up_to(megabytes, texts))
         run = scrub(work / "big.jsonl", "--policy", "contact", "--workers", 2)
         print(f"{megabytes:g} MB of JSON Lines, contact: {run.peak_mb:.0f} MB")
+    size = 100 * options.scale
+    with (work / "export.json").open("w") as file:
+        file.write('{"name": "export", "messages": [{}')
+        lines = (line for text in up_to(size, texts) for line in text.splitlines())
+        file.writelines("," + json.dumps({"id": at, "text": line}) for at, line in enumerate(lines))
+        file.write("]}")
+    run = scrub(work / "export.json", "--policy", "contact", "--workers", 2)
+    print(f"{size:g} MB of chat lines within one JSON object, contact: {run.peak_mb:.0f} MB")
     size = 50 * options.scale
     with (work / "one.txt").open("w") as file:
         # With an emoji in it, a Python string takes four bytes for every character.
@@ -264,7 +272,7 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="+", choices=sections)
     parser.add_argument("--datafog", metavar="PYTHON")
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
-    parser.add_argument("--megabytes", type=float, default=42, help="the size of the scaling job")
+    parser.add_argument("--megabytes", type=float, default=75, help="the size of the scaling job")
     parser.add_argument(
         "--scale", type=float, default=1, help="shrinks memory and kills, to try them"
     )
