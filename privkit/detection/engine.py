@@ -1,5 +1,6 @@
 """Everything that finds spans, loaded, and run on texts of a bounded size."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
@@ -27,6 +28,7 @@ _SHIPPED_MODELS = ("default", "accurate")
 _MOST_LAYERS = 3  # of base64 within base64
 _AROUND_A_WORD = 100  # characters that the model is shown on each side of a mended stretch
 _SHIPPED_LABELS = labels.RECURRING | {"ADDRESS"}
+_SIGN = re.compile(rb"[A-Za-z\d\x7f]")
 _REST_OF_TOKEN = r"%[\da-fA-F]{2}[^\s\"'<>\\,;)]*+(?<![.!?:])"
 _MACHINE_KEY = r"(?=\D*\d)(?:[^\sa-z]*|[\da-f-]*)"
 
@@ -64,16 +66,16 @@ class Engine:
         found: list[list[Span]] = [[] for _ in cells]
         read: dict[int, Normalised] = {}
         for_model: dict[int, Page] = {}
-        marked_up: dict[int, Page] = {}
+        marked_up: dict[int, tuple[Page, list[Span]]] = {}
         for index, (text, column) in enumerate(cells):
             if len(text) < 40 and not self._reads_all and is_inert(text, column, self._settings):
                 continue
             field = field_of_column(column, self._settings.language)
             clean = read[index] = normalise(text)
             page = Page(clean.text, fold(clean.text), column, field, self._settings)
-            found[index], is_marked_up = self._match(page, layer)
-            if is_marked_up:
-                marked_up[index] = page
+            found[index], stretches = self._match(page, layer)
+            if stretches:
+                marked_up[index] = page, stretches
             if whole := are_whole and field.kind and self._whole_cell(page):
                 found[index].append(whole)
             elif self._model_thresholds and _may_hold_name(page):
@@ -85,8 +87,8 @@ class Engine:
                 fitted = model_spans.fit(page, guessed, found[index])
                 found[index] += [span for span in fitted if span.label in self._thresholds]
 
-        for index, page in marked_up.items():
-            found[index] += self._behind_markup(page, found[index], layer)
+        for index, (page, stretches) in marked_up.items():
+            found[index] += self._behind_markup(page, stretches, found[index], layer)
 
         for index, clean in read.items():
             if found[index]:
@@ -107,40 +109,48 @@ class Engine:
 
         return [span for span in spans if not is_allowed(span)]
 
-    def _match(self, page: Page, layer: int) -> tuple[list[Span], bool]:
-        """The spans that need no model, and whether markup may hide more."""
+    def _match(self, page: Page, layer: int) -> tuple[list[Span], list[Span]]:
+        """The spans that need no model, and the stretches in which markup may hide more."""
         matched = self._scanner.scan(page)
         if self._wants_special:
             matched += find_special(page)
         spans: list[Span] = []
-        is_marked_up = False
+        marked_up: list[Span] = []
         for span in matched:
             if span.label == markup.MARKED_UP:
-                is_marked_up = True
+                marked_up.append(span)
             elif span.label == labels.ATTACHMENT:
                 spans += self._opened(page, span, layer)
             elif span.score >= self._thresholds.get(span.label, 2):
                 spans.append(span)
         for find in self._users_finders:
             spans += find(page)
-        return spans, is_marked_up
+        return spans, marked_up
 
-    def _behind_markup(self, page: Page, found: list[Span], layer: int) -> Iterator[Span]:
+    def _behind_markup(
+        self, page: Page, stretches: list[Span], found: list[Span], layer: int
+    ) -> Iterator[Span]:
         """The identifiers that a reader sees, of which `found` leaves a letter or a digit."""
-        seen, mended = markup.as_seen(page)
-        if seen.text == page.text:
-            return
-        page = _with_text(page, seen.text)
-        spans, _ = self._match(page, layer)
-        if mended and self._model_thresholds:
-            spans += self._names_among(page, mended)
         left = bytearray(page.plain, "ascii")
-        for span in found if spans else ():
-            start, end = seen.locate(span.start, span.end)
+        for start, end, _, _ in found:
             left[start:end] = bytes(end - start)
-        for span in spans:
-            if compiled(r"[\w\x7f]").search(left[span.start : span.end].decode()):
-                yield Span(*seen.original(span.start, span.end), span.label, span.score)
+        for first, last, _, _ in stretches:
+            part = replace(page, text=page.text[first:last], plain=page.plain[first:last])
+            seen, mended = markup.as_seen(part)
+            if seen.text == part.text:
+                continue
+            part = _with_text(page, seen.text)
+            spans, _ = self._match(part, layer)
+            if mended and self._model_thresholds:
+                spans += self._names_among(part, mended)
+            low = first and first + markup.MARGIN
+            high = last if last == len(page.text) else last - markup.MARGIN
+            for span in spans:
+                start, end = (first + at for at in seen.original(span.start, span.end))
+                if low <= start and end <= high and _SIGN.search(left, start, end):
+                    places = (first + seen.original(at, at + 1)[0] for at in range(*span[:2]))
+                    if _SIGN.search(bytes(left[at] for at in places)):
+                        yield span._replace(start=start, end=end)
 
     def _names_among(self, page: Page, words: list[tuple[int, int]]) -> Iterator[Span]:
         starts = [max(start - _AROUND_A_WORD, 0) for start, _ in words]

@@ -64,6 +64,13 @@ def test_harmless_markup_stays(text):
     assert privkit.scrub(text) == text
 
 
+def test_markup_is_found_anywhere_in_a_long_text():
+    filler = "Nothing to see in this line.\n" * 100
+    text = filler.join(["", "Call <b>415</b>-555-0132.\n", "Mail bob\\.lee@example\\.com\n", ""])
+    expected = ["", "Call <b><PHONE_NUMBER>.\n", "Mail <EMAIL_ADDRESS>\n", ""]
+    assert privkit.scrub(text) == filler.join(expected)
+
+
 def test_a_style_excuses_nothing_beside_it():
     text = '<p style="color:red" title="Photo by Ana Voss">Ingrid Solheim wrote this.</p>'
     expected = '<p style="color:red" title="Photo by <PERSON>"><PERSON> wrote this.</p>'

@@ -8,12 +8,16 @@ from collections.abc import Iterator
 
 from privkit.detection import labels
 from privkit.detection.lexicon import compiled, either
+from privkit.detection.merging import merge
 from privkit.detection.normalising import Edit, Normalised
 from privkit.detection.patterns.scanning import Page, Rule
 from privkit.detection.spans import Span
 
-#: The label of an empty span that asks the engine for a second reading.
+#: The label of a stretch that the engine should read a second time.
 MARKED_UP = "MARKED_UP"
+#: Characters at a stretch's cut ends. They are context, and what is found in them lacks its own.
+MARGIN = 200
+_REACH = 1200  # around markup; an opening tag with its style can be long
 
 _INLINE = either("""
     a abbr b bdi big code del em font i ins mark nobr o:p s small span strong sub sup tt u wbr
@@ -85,8 +89,9 @@ def _parts_words(match: re.Match[str]) -> bool:
     )
 
 
-def _ask_for_second_reading(page: Page, ends: list[int]) -> list[Span]:
-    return [Span(0, 0, MARKED_UP, 0)]
+def _stretches(page: Page, ends: list[int]) -> list[Span]:
+    size = len(page.plain)
+    return merge(Span(max(at - _REACH, 0), min(at + _REACH, size), MARKED_UP, 0) for at in ends)
 
 
 _TRIGGER = (
@@ -94,4 +99,4 @@ _TRIGGER = (
     rf"|[_-][A-Za-z\d]+\.(?i:{_DOCUMENT})\b"
     rf"|{_UNFINISHED_PHONE}\r?\n|\w[).-]?\r?\n *(?:>|# |// |\* )|\b{_LETTERS_APART}"
 )
-RULES = (Rule(labels.ALL, _TRIGGER, _ask_for_second_reading),)
+RULES = (Rule(labels.ALL, _TRIGGER, _stretches),)
