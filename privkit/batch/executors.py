@@ -39,7 +39,7 @@ def in_this_process(job: Job) -> Executor:
 
 
 def collect_garbage_seldom() -> None:
-    """For a process of our own. A shard makes many small objects, and few of them form cycles."""
+    """For a worker or a command. A shard makes many small objects, and few of them form cycles."""
     gc.set_threshold(20_000, 5, 5)
 
 
@@ -61,7 +61,7 @@ def process_pool(job: Job, workers: int) -> Iterator[Executor]:
     try:
         pool = loky.ProcessPoolExecutor(
             workers,
-            initializer=_start_worker,
+            initializer=_follow_parent,
             initargs=(os.getpid(),),
             env=dict.fromkeys(_ONE_THREAD, "1"),
         )
@@ -152,11 +152,12 @@ def _open_parcel(parcel: _Parcel) -> Result | Exception:
 @lru_cache(4)
 def _unpacked(job: bytes) -> Job:
     """Once for each process, so that its model is loaded once."""
+    collect_garbage_seldom()
     unpacked: Job = pickle.loads(job)
     return unpacked
 
 
-def _start_worker(parent: int) -> None:
+def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it was killed."""
 
     def watch() -> None:
@@ -164,6 +165,5 @@ def _start_worker(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
-    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
