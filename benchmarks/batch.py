@@ -272,7 +272,7 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="+", choices=sections)
     parser.add_argument("--datafog", metavar="PYTHON")
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
-    parser.add_argument("--megabytes", type=float, default=75, help="the size of the scaling job")
+    parser.add_argument("--megabytes", type=float, default=125, help="the size of the scaling job")
     parser.add_argument(
         "--scale", type=float, default=1, help="shrinks memory and kills, to try them"
     )
