@@ -90,11 +90,11 @@ def _long_strings(
             content = LongText(json.loads(f'"{block}"', strict=False) for block in blocks)
         except ValueError:
             continue  # Parsing its record will say what is wrong.
-        yield LongString(start, end, content, partial(_spelt_in_blocks, text, start, end))
+        escaped = _escaping_like(text.blocks(start, end))
+        yield LongString(start, end, content, partial(_spelt_in_blocks, escaped))
 
 
-def _spelt_in_blocks(old: LongText, start: int, end: int, new: LongText) -> Iterator[str]:
-    escaped = _escaping_like(old.blocks(start, end))
+def _spelt_in_blocks(escaped: Callable[[str], str], new: LongText) -> Iterator[str]:
     return (escaped(json_values.spell(block)[1:-1]) for block in new.blocks())
 
 

@@ -8,6 +8,7 @@ import re
 import secrets
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from privkit.long_text import LongText
@@ -71,7 +72,6 @@ class Lifted:
     """`rest` is the text with a key of `texts` in the place of each long string."""
 
     def __init__(self, text: LongText, strings: Iterable[LongString]) -> None:
-        self._text = text
         self._strings: dict[str, tuple[int, int, Callable[[LongText], Iterable[str]]]] = {}
         self.texts: dict[str, LongText] = {}
         parts, done = [], 0
@@ -84,15 +84,19 @@ class Lifted:
         self.rest = "".join([*parts, *text.blocks(done)])
         self._as_read = {key: weakref.ref(content) for key, content in self.texts.items()}
 
-    def put_back(self, edited: str) -> Iterator[str]:
-        """The edited rest with its long strings. One that did not change is spelt as it was."""
+    def put_back(self, edited: str, read_again: Callable[[], LongText]) -> Iterator[str]:
+        """The edited rest with its long strings. One that did not change is spelt as it was.
+
+        The text as it was is not held meanwhile, since editing is when memory peaks.
+        """
+        read_again = cache(read_again)
         done = 0
         for key, (start, end, spell) in self._strings.items():
             if (place := edited.find(key, done)) >= 0:  # Its column or its record may be gone.
                 yield edited[done:place]
                 text = self.texts.pop(key)
                 yield from (
-                    self._text.blocks(start, end) if self._as_read[key]() is text else spell(text)
+                    read_again().blocks(start, end) if self._as_read[key]() is text else spell(text)
                 )
                 done = place + len(key)
         yield edited[done:]

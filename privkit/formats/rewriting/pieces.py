@@ -127,7 +127,7 @@ class TextPiece(Piece):
             return self.encoded([self.edited(self.read(), editor)])
         lifted = self._lifted()
         editor.long_texts(lifted.texts)
-        return self.encoded(lifted.put_back(self.edited(lifted.rest, editor)))
+        return self.encoded(lifted.put_back(self.edited(lifted.rest, editor), self._long_text))
 
     def encoded(self, texts: Iterable[str]) -> bytes:
         data = io.BytesIO()
@@ -141,8 +141,11 @@ class TextPiece(Piece):
     def read(self) -> str:
         return "".join(self._stored_blocks()) if self.text is None else str(self.text)
 
+    def _long_text(self) -> LongText:
+        return self.text if isinstance(self.text, LongText) else LongText(self._stored_blocks())
+
     def _lifted(self) -> Lifted:
-        text = self.text if isinstance(self.text, LongText) else LongText(self._stored_blocks())
+        text = self._long_text()
         outline = "".join(map(long_strings.outline, text.blocks()))
         # What cannot be read stays in its record, to be reported there.
         is_sound = not any(find_unreadable(block, self.encoding) for block in text.blocks())
