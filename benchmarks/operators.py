@@ -62,7 +62,8 @@ def name_table(data: Path, rows: int) -> list[dict[str, str]]:
 def whole_run(records: list[dict[str, str]], operator: str, has_vault: bool) -> float:
     """A new key each time, so that no stand-in is remembered from an earlier run."""
     key, vault = os.urandom(32), Vault() if has_vault else None
-    scrubber = Scrubber(operator=operator, key=key, subject="n", column_rules={"n": "keep"})
+    rules = {"subject": "n", "column_rules": {"n": "keep"}, "date_order": "mdy"}
+    scrubber = Scrubber(operator=operator, key=key, **rules)
     scrubber.load()
     numbered = [{"n": n, **record} for n, record in enumerate(records)]
     batches = [numbered[start : start + BATCH] for start in range(0, len(numbered), BATCH)]
