@@ -90,13 +90,12 @@ def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[
     layout = delimited.guess_layout(stream) if stream.source.format in DELIMITED else None
     is_outlined = layout is None or long_strings.shows_in_outline(layout.dialect.delimiter)
     file = Outlined(stream.file, long_strings.outline if is_outlined else str)
-    kind, chunks = _chunks(replace(stream, file=file), layout, size)
-    documents = DocumentPieces(stream.source)
+    kind_of, chunks = _chunks(replace(stream, file=file), layout, size)
     for index, chunk in enumerate(chain([next(chunks, Chunk("", 1))], chunks)):
         is_long = is_outlined and len(chunk.text) > size + long_strings.LONG
         text = file.take(len(chunk.text), is_long=is_long)
         place = places.of(text)
-        yield (kind or documents.kind_of(chunk, text))(
+        yield kind_of(chunk, text)(
             **common,
             **place,
             text=None if is_long and "stored_at" in place else text,
@@ -109,16 +108,18 @@ def _records(stream: TextStream, size: int, common: dict[str, Any]) -> Iterator[
 
 def _chunks(
     stream: TextStream, layout: delimited.Layout | None, size: int
-) -> tuple[Callable[..., Piece] | None, Iterator[Chunk]]:
-    """The kind of piece, unless that depends on the chunk, and the chunks."""
+) -> tuple[Callable[[Chunk, str | LongText], Callable[..., Piece]], Iterator[Chunk]]:
+    """What gives each chunk's kind of piece, and the chunks."""
     if layout:
-        return partial(DelimitedRows, layout=layout), stream.lines(size, layout.dialect.open_from)
+        rows = partial(DelimitedRows, layout=layout)
+        return lambda *_: rows, stream.lines(size, layout.dialect.open_from)
     if stream.source.format == "text":
-        return Lines, stream.lines(size)
+        return lambda *_: Lines, stream.lines(size)
     if json_documents.is_line_by_line(stream):
-        return JsonLines, stream.lines(size)
+        return lambda *_: JsonLines, stream.lines(size)
     stream.bytes.stored.stop_following()
-    return None, json_documents.document_chunks(stream, size, opens_huge=True)
+    chunks = json_documents.document_chunks(stream, size, opens_huge=True)
+    return DocumentPieces(stream.source).kind_of, chunks
 
 
 def _excerpts(
