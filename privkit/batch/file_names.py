@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from privkit.detection import Span, merge
+from privkit.detection.normalising import Normalised
 from privkit.formats.kinds import split_extension
 from privkit.scrubbing import Scrubber
 
@@ -62,10 +63,10 @@ def _find(stems: list[str], scrubber: Scrubber) -> list[list[Span]]:
     """Each name is read as it is and as words, since `ana_voss` and `AnaVoss` have no spaces."""
     worded = list(map(_as_words, stems))
     as_is = scrubber.detect_headers(stems)
-    in_words = scrubber.detect_names([words for words, _ in worded])
+    in_words = scrubber.detect_names([words.text for words in worded])
     found = []
-    for spans, more, (_, origin) in zip(as_is, in_words, worded, strict=True):
-        moved = (span._replace(start=origin[span.start], end=origin[span.end]) for span in more)
+    for spans, more, words in zip(as_is, in_words, worded, strict=True):
+        moved = (Span(*words.original(s.start, s.end), s.label, s.score) for s in more)
         # With its dashes gone, a date or a serial number can pass for a phone.
         found.append(merge([*spans, *(span for span in moved if span.label == "PERSON")]))
 
@@ -83,12 +84,8 @@ def _is_timestamp(stem: str, span: Span, scrubber: Scrubber) -> bool:
     return not findings
 
 
-def _as_words(stem: str) -> tuple[str, list[int]]:
-    """The name with spaces between its words, and where in it each character came from."""
-    words, start = "", 0
-    origin: list[int] = []
-    for match in _WORD_BREAK.finditer(stem):
-        words += stem[start : match.start()] + " "
-        origin += range(start, match.start() + 1)
-        start = match.end()
-    return words + stem[start:], [*origin, *range(start, len(stem) + 1)]
+def _as_words(stem: str) -> Normalised:
+    """The name with spaces between its words."""
+    words = Normalised(stem)
+    words.apply((*match.span(), " ") for match in _WORD_BREAK.finditer(stem))
+    return words
